@@ -3,6 +3,8 @@ package raster
 import (
 	"math"
 	"slices"
+
+	"github.com/congeal/congeal/internal/simd"
 )
 
 // A Plane is one channel of floats. Pixel (x, y) is Pix[y*W + x]; NaN marks a missing one.
@@ -13,6 +15,15 @@ type Plane struct {
 
 // NewPlane returns a plane of zeros.
 func NewPlane(w, h int) *Plane { return &Plane{W: w, H: h, Pix: make([]float32, w*h)} }
+
+// Reuse returns a w x h plane with any content, in p's storage if that is large enough. p may be nil.
+func Reuse(p *Plane, w, h int) *Plane {
+	if p == nil {
+		return NewPlane(w, h)
+	}
+	p.W, p.H, p.Pix = w, h, slices.Grow(p.Pix[:0], w*h)[:w*h]
+	return p
+}
 
 // Clone returns a copy that shares nothing with p.
 func (p *Plane) Clone() *Plane { return &Plane{W: p.W, H: p.H, Pix: slices.Clone(p.Pix)} }
@@ -50,7 +61,6 @@ func (p *Plane) Range() (lo, hi float32) {
 
 // mix sets p to a p + b q.
 func (p *Plane) mix(a float32, q *Plane, b float32) {
-	for i, v := range q.Pix {
-		p.Pix[i] = a*p.Pix[i] + b*v
-	}
+	simd.Scale(p.Pix, a)
+	simd.AddScaled(p.Pix, b, q.Pix)
 }
