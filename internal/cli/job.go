@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/congeal/congeal/format"
 	"github.com/congeal/congeal/internal/output"
 	"github.com/congeal/congeal/rounds"
 )
@@ -19,6 +20,8 @@ type job struct {
 	bars    *bars
 	out     *output.Output
 	engine  rounds.Engine // nil runs on this machine
+	reading format.Options
+	opened  []*format.Collection
 
 	target      string
 	force       bool
@@ -59,6 +62,7 @@ func (j *job) run(cmd *cobra.Command, args []string, work func(*job, []string) e
 	j.ctx, j.bars = cmd.Context(), newBars(cmd.ErrOrStderr())
 	err := work(j, args)
 	j.bars.close()
+	j.closeInputs()
 	if err == nil {
 		err = j.ctx.Err()
 	}

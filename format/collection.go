@@ -1,0 +1,155 @@
+package format
+
+import (
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"sort"
+	"strconv"
+	"sync"
+
+	"github.com/congeal/congeal/item"
+)
+
+// A Collection is an [item.Collection] that reads its items from files each time they are wanted.
+type Collection struct {
+	options    Options
+	inputs     []*input
+	sources    []Source // one for each input
+	count      int
+	passedOver int
+	handles    handles
+
+	mutex   sync.Mutex
+	skipped map[int]error
+}
+
+// A Source is a file of a collection, which holds the items from First to First+Count-1.
+type Source struct {
+	Path         string
+	First, Count int
+	Stack        bool // its items are named Path#0, Path#1, ...
+	Detail       any  // what its format knows beyond the items, such as a TIFF's axes
+}
+
+// Len returns the number of items.
+func (c *Collection) Len() int { return c.count }
+
+// Close releases the few files that are held open.
+func (c *Collection) Close() error { return c.handles.close() }
+
+// Sources returns the files in order. Callers must not change the slice.
+func (c *Collection) Sources() []Source { return c.sources }
+
+// Source returns the file that holds item i.
+func (c *Collection) Source(i int) Source { return c.sources[c.sourceIndex(i)] }
+
+func (c *Collection) sourceIndex(i int) int {
+	return sort.Search(len(c.sources), func(s int) bool { return c.sources[s].First > i }) - 1
+}
+
+// Paths returns every file that items are read from.
+func (c *Collection) Paths() []string {
+	paths := make([]string, 0, len(c.inputs))
+	for _, in := range c.inputs {
+		if paths = append(paths, in.frames...); in.frames == nil {
+			paths = append(paths, in.path)
+		}
+	}
+	return paths
+}
+
+// Name returns the path of item i as it was given, with #index for one of many in a file.
+func (c *Collection) Name(i int) string {
+	s := c.sourceIndex(i)
+	if source := c.sources[s]; source.Stack {
+		return source.Path + "#" + strconv.Itoa(i-source.First)
+	}
+	return c.inputs[s].path + c.inputs[s].suffix
+}
+
+// Item reads item i.
+func (c *Collection) Item(i int) (item.Item, error) {
+	s := c.sourceIndex(i)
+	it, err := c.inputs[s].item(i - c.sources[s].First)
+	if err == nil {
+		return it, nil
+	}
+	if err = named(c.Name(i), err); !c.options.SkipUnreadable {
+		return item.Item{}, err
+	}
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	if c.skipped == nil {
+		c.skipped = map[int]error{}
+	}
+	c.skipped[i] = err
+	return item.Item{}, fmt.Errorf("%w (%w)", err, item.ErrSkipped)
+}
+
+// Find returns the index of the item with the given name. Another spelling of
+// its path will do, and so will its last element if no other item shares that.
+func (c *Collection) Find(name string) (int, error) {
+	here, _ := filepath.Abs(".") // without it, relative paths still match each other
+	absolute := func(path string) string {
+		if filepath.IsAbs(path) {
+			return filepath.Clean(path)
+		}
+		return filepath.Join(here, path)
+	}
+	wanted := absolute(name)
+	var alike []int
+	for i := range c.count {
+		if own := c.Name(i); absolute(own) == wanted {
+			return i, nil
+		} else if filepath.Base(own) == name {
+			alike = append(alike, i)
+		}
+	}
+	switch len(alike) {
+	case 0:
+		return 0, fmt.Errorf("no item is named %s; names run from %s to %s", name, c.Name(0), c.Name(c.count-1))
+	case 1:
+		return alike[0], nil
+	}
+	return 0, fmt.Errorf("%s could be %s or %s; give the whole name", name, c.Name(alike[0]), c.Name(alike[1]))
+}
+
+// PassedOver counts the hidden files, files of other kinds and subfolders in the folders given.
+func (c *Collection) PassedOver() int { return c.passedOver }
+
+// Notes says in a few lines how files were read, what was passed over, and which items have been skipped so far.
+func (c *Collection) Notes() []string {
+	var notes, skipped []string
+	for _, in := range c.inputs {
+		if in.note != "" {
+			notes = append(notes, fmt.Sprintf("Read %s %s.", in.path, in.note))
+		}
+	}
+	notes = abridge(notes, "files")
+	if c.passedOver > 0 {
+		notes = append(notes, fmt.Sprintf("Passed over %s (hidden, or of another kind).", plural(c.passedOver, "file")))
+	}
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	for _, i := range slices.Sorted(maps.Keys(c.skipped)) {
+		skipped = append(skipped, fmt.Sprintf("Skipped %v.", c.skipped[i]))
+	}
+	return append(notes, abridge(skipped, "unreadable items")...)
+}
+
+func abridge(lines []string, things string) []string {
+	const shown = 3
+	if len(lines) <= shown+1 {
+		return lines
+	}
+	return append(lines[:shown], fmt.Sprintf("... and %d more %s.", len(lines)-shown, things))
+}
+
+func plural(n int, thing string) string {
+	if n != 1 {
+		thing += "s"
+	}
+	return fmt.Sprint(n, " ", thing)
+}

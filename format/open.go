@@ -1,0 +1,181 @@
+// Package format turns files into items and back. [Open] reads any mix of files
+// and folders as one collection; each format has a package of its own below this one.
+package format
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"strconv"
+	"strings"
+
+	"github.com/congeal/congeal/bag"
+	"github.com/congeal/congeal/internal/limit"
+	"github.com/congeal/congeal/internal/parallel"
+	"github.com/congeal/congeal/item"
+)
+
+// As says how to take input that could be read in more than one way.
+type As string
+
+// The ways to read. The zero value goes by an array's shape and by what most files in a folder hold.
+const (
+	Images As = "images"
+	Points As = "points"
+	Clips  As = "clips" // each stack, animation or folder of frames is one item
+)
+
+// Options say how to read. The zero value works.
+type Options struct {
+	As As
+	// SkipUnreadable makes the error of an unreadable item wrap [item.ErrSkipped].
+	// A file that cannot be opened at all then counts as one such item.
+	SkipUnreadable bool
+}
+
+// Open lists the items in files and folders, reading only what it needs to count them.
+// Folders are read in natural order. A path may also name one item of a file, as in stack.tif#12.
+func Open(paths []string, o Options) (*Collection, error) {
+	if len(paths) == 0 {
+		return nil, errors.New("no input")
+	}
+	c := &Collection{options: o}
+	if err := c.addAll(paths); err != nil {
+		return nil, errors.Join(err, c.Close())
+	}
+	return c, nil
+}
+
+// An input is a file, with what came of opening it.
+type input struct {
+	suffix string   // "#12" when the user named one item of the file
+	frames []string // the files of a folder that is read as one clip
+	path   string
+	kind   *kind
+	contents
+	opened bool
+	err    error
+}
+
+func (c *Collection) addAll(paths []string) error {
+	found, failures := make([][]*input, len(paths)), make([]error, len(paths))
+	passed := make([]int, len(paths))
+	parallel.Each(len(paths), func(i int) { found[i], failures[i] = c.find(paths[i], &passed[i]) })
+	for i, inputs := range found {
+		if failures[i] != nil {
+			return failures[i]
+		}
+		c.passedOver += passed[i]
+		for _, in := range inputs {
+			if err := c.add(in); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// find returns the opened inputs at a path that the user gave, and counts the files that it passes over.
+func (c *Collection) find(path string, passed *int) ([]*input, error) {
+	info, err := os.Stat(path)
+	if whole, index, ok := splitName(path); errors.Is(err, fs.ErrNotExist) && ok {
+		return c.findOne(whole, index)
+	}
+	if err != nil {
+		return nil, named(path, err)
+	}
+	if info.IsDir() {
+		return c.findInFolder(path, passed)
+	}
+	in := &input{path: path}
+	in.kind, _ = kindOf(path)
+	c.open(in)
+	return []*input{c.clipIfWanted(in)}, nil
+}
+
+// splitName splits "stack.tif#12".
+func splitName(name string) (path string, index int, ok bool) {
+	at := strings.LastIndexByte(name, '#')
+	index, err := strconv.Atoi(name[at+1:])
+	return name[:max(at, 0)], index, at > 0 && err == nil && index >= 0
+}
+
+// findOne returns one item of a file as an input of its own.
+func (c *Collection) findOne(path string, index int) ([]*input, error) {
+	whole := &input{path: path}
+	whole.kind, _ = kindOf(path)
+	if c.open(whole); whole.err != nil {
+		return nil, named(path, whole.err)
+	}
+	if index >= whole.count {
+		return nil, fmt.Errorf("%s has no item #%d: it holds %d, counted from 0", path, index, whole.count)
+	}
+	one := *whole
+	one.count, one.stack, one.suffix = 1, false, "#"+strconv.Itoa(index)
+	one.item = func(int) (item.Item, error) { return whole.item(index) }
+	return []*input{&one}, nil
+}
+
+// open fills in an input's contents or its error, once.
+func (c *Collection) open(in *input) {
+	if in.opened {
+		return
+	}
+	in.opened = true
+	f := &file{path: in.path, as: c.options.As, handles: &c.handles}
+	switch k := in.kind; {
+	case k != nil && k.open != nil:
+		in.contents, in.err = k.open(f)
+	case k != nil && k.read != nil:
+		in.contents = contents{count: 1, item: func(int) (item.Item, error) { return k.read(f) }}
+	default:
+		in.err = unknownKind(in.path)
+		return
+	}
+	if in.form == anyForm {
+		in.form = in.kind.form
+	}
+	if in.err == nil && in.count == 0 {
+		in.err = errors.New("the file is empty")
+	}
+}
+
+func (c *Collection) add(in *input) error {
+	if in.err != nil {
+		if !c.options.SkipUnreadable {
+			return named(in.path, in.err)
+		}
+		in.contents = contents{count: 1, item: func(int) (item.Item, error) { return item.Item{}, in.err }}
+	}
+	if err := limit.Count(c.count+in.count, limit.Items, "items"); err != nil {
+		return named(in.path, err)
+	}
+	c.inputs = append(c.inputs, in)
+	c.sources = append(c.sources, Source{Path: in.path, First: c.count, Count: in.count, Stack: in.stack || in.count > 1, Detail: in.detail})
+	c.count += in.count
+	return nil
+}
+
+// ReadPoints returns the one point set in a file, or the vertices of a mesh.
+func ReadPoints(path string) (bag.Bag, error) {
+	c, err := Open([]string{path}, Options{As: Points})
+	if err != nil {
+		return bag.Bag{}, err
+	}
+	defer c.Close()
+	if c.Len() > 1 {
+		return bag.Bag{}, fmt.Errorf("%s holds %d items; name one of them, such as %s", path, c.Len(), c.Name(0))
+	}
+	it, err := c.Item(0)
+	if it.Mesh != nil {
+		it.Points = bag.New(len(it.Mesh.Vertices), 3)
+		for i, v := range it.Mesh.Vertices {
+			copy(it.Points.At(i), v[:])
+		}
+	}
+	if err == nil && it.Points.Len() == 0 {
+		err = fmt.Errorf("%s is %s, not a point set", path, it.Form())
+	}
+	return it.Points, err
+}

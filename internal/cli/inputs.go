@@ -1,0 +1,39 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/congeal/congeal/format"
+)
+
+// inputFlags gives a command that reads items the flags that say how.
+func (j *job) inputFlags(cmd *cobra.Command) {
+	choiceFlag(cmd, &j.reading.As, "as", "how to read the input (default: by an array's shape, and by what most files in a folder hold)",
+		format.Images, format.Points, format.Clips)
+	cmd.Flags().BoolVar(&j.reading.SkipUnreadable, "skip-unreadable", false, "give an unreadable file the status 'unreadable' and go on")
+}
+
+// open returns the items at the paths. The job protects their files from its
+// output, closes them when it ends, and says in its summary how they were read.
+func (j *job) open(paths ...string) (*format.Collection, error) {
+	items, err := format.Open(paths, j.reading)
+	if err != nil {
+		return nil, err
+	}
+	j.opened = append(j.opened, items)
+	return items, nil
+}
+
+// closeInputs closes what was opened, and starts the summary with its notes.
+func (j *job) closeInputs() {
+	var notes []string
+	passedOver := 0
+	for _, items := range j.opened {
+		notes, passedOver = append(notes, items.Notes()...), passedOver+items.PassedOver()
+		_ = items.Close() // they were only read
+	}
+	if j.opened != nil {
+		j.summary.lines = append(notes, j.summary.lines...)
+		j.summary.set("passed_over", passedOver)
+	}
+}
