@@ -3,6 +3,7 @@
 package bag
 
 import (
+	"math"
 	"slices"
 
 	"github.com/congeal/congeal/group"
@@ -77,4 +78,15 @@ func (b Bag) Moved(t group.Transform, spatial int) Bag {
 		copy(position, p[:])
 	}
 	return moved
+}
+
+// Radius returns the root mean square distance from the centroid, over the first spatial coordinates.
+func (b Bag) Radius(spatial int) float64 {
+	centre, sum := b.Centroid(), 0.0
+	for i := range b.Len() {
+		for d, v := range b.At(i)[:spatial] {
+			sum += (v - centre[d]) * (v - centre[d])
+		}
+	}
+	return math.Sqrt(sum / float64(b.Len()))
 }

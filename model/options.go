@@ -1,0 +1,87 @@
+package model
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/congeal/congeal/bag"
+	"github.com/congeal/congeal/group"
+	"github.com/congeal/congeal/rounds"
+)
+
+// A Criterion is what a fit minimises over the items' orders and poses.
+type Criterion string
+
+// Jebara's two criteria.
+const (
+	MeanCriterion     Criterion = "mean"     // the trace of the covariance
+	SubspaceCriterion Criterion = "subspace" // its regularised log determinant
+)
+
+// A Solver finds the order of one bag.
+type Solver string
+
+// The solvers; package assign describes each.
+const (
+	Auction  Solver = "auction"
+	Sinkhorn Solver = "sinkhorn"
+	SMO      Solver = "smo"
+)
+
+// Limits of a fit.
+const (
+	MaxModes  = 1000
+	MaxPoints = 1 << 20
+)
+
+// Options are the settings of a fit. The zero value takes all of them from the data.
+type Options struct {
+	Kind      Kind         // how items become bags
+	Criterion Criterion    // default SubspaceCriterion
+	Modes     int          // size of the subspace; fewer if the data spans fewer
+	Points    int          // tuples in each bag
+	Pose      group.Family // default group.Similarity
+	Mirror    bool         // items may be mirror images
+	Exact     bool         // pure permutations, with no resampling or smoothing
+	Solver    Solver       // default Auction
+	// Landmarks pin the correspondence: the same L places on some of the items,
+	// by item index, each in that item's own coordinates.
+	Landmarks map[int]bag.Bag
+	Photo     PhotoOptions
+	Seed      uint64
+
+	Engine   rounds.Engine // nil runs on this machine
+	Progress rounds.Progress
+}
+
+// settle checks the options and fills in the defaults that do not depend on the data.
+func (o *Options) settle() error {
+	err := errors.Join(
+		choose("criterion", &o.Criterion, SubspaceCriterion, MeanCriterion),
+		choose("pose", &o.Pose, group.Similarity, group.None, group.Translation, group.Rigid, group.Affine),
+		choose("solver", &o.Solver, Auction, Sinkhorn, SMO),
+	)
+	switch {
+	case err != nil:
+		return err
+	case o.Modes < 0 || o.Modes > MaxModes:
+		return fmt.Errorf("%d modes: choose 1 to %d", o.Modes, MaxModes)
+	case o.Points < 0 || o.Points > MaxPoints:
+		return fmt.Errorf("%d points: choose 1 to %d", o.Points, MaxPoints)
+	case o.Mirror && (o.Pose == group.None || o.Pose == group.Translation):
+		return fmt.Errorf("mirror images cannot be undone with pose %q", o.Pose)
+	}
+	return nil
+}
+
+// choose checks that value is allowed. The first allowed is the default.
+func choose[T ~string](what string, value *T, allowed ...T) error {
+	if *value == "" {
+		*value = allowed[0]
+	}
+	if !slices.Contains(allowed, *value) {
+		return fmt.Errorf("unknown %s %q: choose one of %q", what, *value, allowed)
+	}
+	return nil
+}
