@@ -1,0 +1,189 @@
+package mesh
+
+import (
+	"math"
+	"math/bits"
+
+	"gonum.org/v1/gonum/spatial/r3"
+)
+
+const facesPerLeaf = 4
+
+// A Locator finds closest points on a mesh. It is safe for concurrent use.
+type Locator struct {
+	mesh   *Mesh
+	origin r3.Vec
+	scale  float64  // boxes are in units of the mesh's extent, from origin
+	order  []uint64 // a Morton code above each face's index, sorted
+	boxes  []box    // node k has children 2k and 2k+1; leaves fill the second half
+}
+
+type box struct{ lo, hi [3]float32 }
+
+// Locator indexes m, which must have a face, in time linear in its size.
+func (m *Mesh) Locator() *Locator {
+	l := &Locator{mesh: m, origin: m.vertex(0)}
+	var extent float64
+	for v := range m.Vertices {
+		if d := r3.Norm2(r3.Sub(m.vertex(int32(v)), l.origin)); d > extent {
+			extent = d
+		}
+	}
+	l.scale = 0.499 / math.Sqrt(max(extent, 1e-300))
+	places := make([][3]float32, len(m.Vertices))
+	for v := range places {
+		places[v] = l.place(m.vertex(int32(v)))
+	}
+	l.order = make([]uint64, len(m.Faces))
+	for f, face := range m.Faces {
+		a, b, c := &places[face[0]], &places[face[1]], &places[face[2]]
+		code := interleave(a[0]+b[0]+c[0]) | interleave(a[1]+b[1]+c[1])<<1 | interleave(a[2]+b[2]+c[2])<<2
+		l.order[f] = uint64(code)<<32 | uint64(f)
+	}
+	l.order = sortByCode(l.order)
+	l.enclose(places)
+	return l
+}
+
+// place maps the mesh into the cube from 1 to 2, where floats order as their bits do.
+func (l *Locator) place(p r3.Vec) [3]float32 {
+	p = r3.Scale(l.scale, r3.Sub(p, l.origin))
+	return [3]float32{float32(p.X + 1.5), float32(p.Y + 1.5), float32(p.Z + 1.5)}
+}
+
+// interleave puts ten bits of a sum of three coordinates in every third place.
+func interleave(sum float32) uint32 {
+	x := uint32((sum-3)*(1024.0/3)) & 1023
+	x = (x | x<<16) & 0x030000ff
+	x = (x | x<<8) & 0x0300f00f
+	x = (x | x<<4) & 0x030c30c3
+	return (x | x<<2) & 0x09249249
+}
+
+func sortByCode(keys []uint64) []uint64 {
+	spare := make([]uint64, len(keys))
+	for shift := 32; shift < 62; shift += 10 {
+		var start [1025]int32
+		for _, key := range keys {
+			start[key>>shift&1023+1]++
+		}
+		for digit := range 1024 {
+			start[digit+1] += start[digit]
+		}
+		for _, key := range keys {
+			at := &start[key>>shift&1023]
+			spare[*at] = key
+			*at++
+		}
+		keys, spare = spare, keys
+	}
+	return keys
+}
+
+func (l *Locator) enclose(places [][3]float32) {
+	leaves := 1 << bits.Len(uint((len(l.order)-1)/facesPerLeaf))
+	l.boxes = make([]box, 2*leaves)
+	lower := func(a, b float32) float32 { return math.Float32frombits(min(math.Float32bits(a), math.Float32bits(b))) }
+	upper := func(a, b float32) float32 { return math.Float32frombits(max(math.Float32bits(a), math.Float32bits(b))) }
+	for leaf := range leaves {
+		x0, y0, z0, x1, y1, z1 := float32(1e30), float32(1e30), float32(1e30), float32(0), float32(0), float32(0)
+		for _, key := range l.leaf(leaf) {
+			for _, v := range &l.mesh.Faces[uint32(key)] {
+				p := &places[v]
+				x0, y0, z0 = lower(x0, p[0]), lower(y0, p[1]), lower(z0, p[2])
+				x1, y1, z1 = upper(x1, p[0]), upper(y1, p[1]), upper(z1, p[2])
+			}
+		}
+		l.boxes[leaves+leaf] = box{[3]float32{x0, y0, z0}, [3]float32{x1, y1, z1}}
+	}
+	for node := leaves - 1; node > 0; node-- {
+		a, b, both := &l.boxes[2*node], &l.boxes[2*node+1], &l.boxes[node]
+		for d := range 3 {
+			both.lo[d], both.hi[d] = lower(a.lo[d], b.lo[d]), upper(a.hi[d], b.hi[d])
+		}
+	}
+}
+
+func (l *Locator) leaf(k int) []uint64 {
+	return l.order[min(k*facesPerLeaf, len(l.order)):min((k+1)*facesPerLeaf, len(l.order))]
+}
+
+// gap returns the squared distance from q to the box.
+func (b *box) gap(q *[3]float32) float32 {
+	positive := func(v float32) float32 { return math.Float32frombits(uint32(max(int32(math.Float32bits(v)), 0))) }
+	x := positive(b.lo[0]-q[0]) + positive(q[0]-b.hi[0])
+	y := positive(b.lo[1]-q[1]) + positive(q[1]-b.hi[1])
+	z := positive(b.lo[2]-q[2]) + positive(q[2]-b.hi[2])
+	return x*x + y*y + z*z
+}
+
+// Closest returns the spot nearest to p, and its distance.
+func (l *Locator) Closest(p [3]float64) (Spot, float64) {
+	s := closestSearch{Locator: l, p: vec(p), q: l.place(vec(p)), squared: math.Inf(1), reach: math.MaxFloat32}
+	s.visit(1)
+	return s.best, math.Sqrt(s.squared)
+}
+
+type closestSearch struct {
+	*Locator
+	p       r3.Vec
+	q       [3]float32
+	best    Spot
+	squared float64
+	reach   float32 // squared, in the boxes' units
+}
+
+func (s *closestSearch) visit(node int) {
+	if leaves := len(s.boxes) / 2; node >= leaves {
+		for _, key := range s.leaf(node - leaves) {
+			a, b, c := s.mesh.corners(int(uint32(key)))
+			if u, v, squared := closestOnTriangle(r3.Sub(s.p, a), r3.Sub(b, a), r3.Sub(c, a)); squared < s.squared {
+				s.best, s.squared = Spot{int32(uint32(key)), [3]float64{1 - u - v, u, v}}, squared
+				s.reach = float32(squared * s.scale * s.scale)
+			}
+		}
+		return
+	}
+	near, nearGap, farGap := 2*node, s.boxes[2*node].gap(&s.q), s.boxes[2*node+1].gap(&s.q)
+	if farGap < nearGap {
+		near, nearGap, farGap = near+1, farGap, nearGap
+	}
+	if nearGap <= s.reach {
+		s.visit(near)
+	}
+	if farGap < s.reach {
+		s.visit(near ^ 1)
+	}
+}
+
+// closestOnTriangle returns the point u b + v c of the triangle (0, b, c) that is nearest to p, and their squared distance.
+func closestOnTriangle(p, b, c r3.Vec) (u, v, squared float64) {
+	bb, bc, cc, pb, pc := r3.Dot(b, b), r3.Dot(b, c), r3.Dot(c, c), r3.Dot(p, b), r3.Dot(p, c)
+	along := func(dot, squaredLength float64) float64 {
+		switch {
+		case dot <= 0:
+			return 0
+		case dot >= squaredLength:
+			return 1
+		}
+		return dot / squaredLength
+	}
+	det := bb*cc - bc*bc
+	if u, v = cc*pb-bc*pc, bb*pc-bc*pb; u >= 0 && v >= 0 && u+v <= det && det > 1e-14*bb*cc {
+		u, v = u/det, v/det
+	} else {
+		// On each side, the squared distance less that of the corner at 0.
+		u, v = along(pb, bb), along(pc, cc)
+		far, rise := bb-2*bc+cc, pc-pb-bc+bb
+		w := along(rise, far)
+		switch first, second, third := u*(u*bb-2*pb), v*(v*cc-2*pc), bb-2*pb+w*(w*far-2*rise); {
+		case third < first && third < second:
+			u, v = 1-w, w
+		case first < second:
+			v = 0
+		default:
+			u = 0
+		}
+	}
+	return u, v, r3.Norm2(r3.Sub(p, r3.Add(r3.Scale(u, b), r3.Scale(v, c))))
+}
