@@ -4,7 +4,13 @@
 // Pixel centres are at integers, the origin is the top left, x runs right and y down.
 package raster
 
-import "math"
+import (
+	"image"
+	"image/color"
+	"math"
+
+	"github.com/congeal/congeal/internal/simd"
+)
 
 // A Type is how one sample is stored.
 type Type uint8
@@ -67,6 +73,8 @@ type Image struct {
 	// Data is little-endian. Channel c of slice z is plane p = z*Channels + c,
 	// and its sample (x, y) starts at ((p*H + y)*W + x) * Type.Size().
 	Data []byte
+	// Indexed is the same picture as palette indices, if its file held it so.
+	Indexed *image.Paletted
 }
 
 // NewImage returns an image of zeros. Channels and Slices of 0 mean 1.
@@ -85,6 +93,41 @@ func FromPlanes(t Type, planes ...*Plane) *Image {
 	return m
 }
 
+// FromPaletted returns the 8-bit colours of p, with as few channels as its palette
+// needs. It keeps p as Indexed, unless each index is simply its own grey level.
+func FromPaletted(p *image.Paletted) *Image {
+	var table [4][256]byte
+	l, ramp := Layout{W: p.Rect.Dx(), H: p.Rect.Dy(), Type: Uint8}, true
+	for i, entry := range p.Palette[:min(len(p.Palette), 256)] {
+		c := color.NRGBAModel.Convert(entry).(color.NRGBA)
+		table[0][i], table[1][i], table[2][i], table[3][i] = c.R, c.G, c.B, c.A
+		l.RGB = l.RGB || c.R != c.G || c.G != c.B
+		l.Alpha = l.Alpha || c.A != math.MaxUint8
+		ramp = ramp && c == color.NRGBA{R: byte(i), G: byte(i), B: byte(i), A: math.MaxUint8}
+	}
+	channels := []int{0}
+	if l.RGB {
+		channels = append(channels, 1, 2)
+	}
+	if l.Alpha {
+		channels = append(channels, 3)
+	}
+	l.Channels = len(channels)
+	m := NewImage(l)
+	for plane, c := range channels {
+		for y := range l.H {
+			row := m.PlaneBytes(plane)[y*l.W:]
+			for x, index := range p.Pix[y*p.Stride:][:l.W] {
+				row[x] = table[c][index]
+			}
+		}
+	}
+	if !ramp {
+		m.Indexed = p
+	}
+	return m
+}
+
 // PlaneBytes returns the part of Data that holds plane p.
 func (m *Image) PlaneBytes(p int) []byte {
 	size := m.W * m.H * m.Type.Size()
@@ -94,28 +137,58 @@ func (m *Image) PlaneBytes(p int) []byte {
 // Plane returns a copy of plane p as floats, with values unscaled.
 func (m *Image) Plane(p int) *Plane {
 	plane := NewPlane(m.W, m.H)
-	decode(plane.Pix, m.PlaneBytes(p), m.Type)
+	m.ReadPlane(plane, p)
 	return plane
 }
+
+// ReadPlane is [Image.Plane] into dst, which must have the image's size.
+func (m *Image) ReadPlane(dst *Plane, p int) { decode(dst.Pix[:m.W*m.H], m.PlaneBytes(p), m.Type) }
 
 // SetPlane stores src as plane p. Integer types round, clamp, and store NaN as 0.
 func (m *Image) SetPlane(p int, src *Plane) { encode(m.PlaneBytes(p), src.Pix, m.Type) }
 
 // Channel returns channel c, averaged over the slices.
 func (m *Image) Channel(c int) *Plane {
-	mean := m.Plane(c)
-	for z := 1; z < m.Slices; z++ {
-		mean.mix(float32(z)/float32(z+1), m.Plane(z*m.Channels+c), 1/float32(z+1))
-	}
+	mean := NewPlane(m.W, m.H)
+	m.ReadChannel(mean, c)
 	return mean
 }
 
+// ReadChannel is [Image.Channel] into dst, which must have the image's size.
+func (m *Image) ReadChannel(dst *Plane, c int) { m.blend(dst, c, 1) }
+
 // Gray returns the Rec. 601 luma of a colour image, and the first channel of any other.
 func (m *Image) Gray() *Plane {
-	gray := m.Channel(0)
-	if m.RGB {
-		gray.mix(0.299, m.Channel(1), 0.587)
-		gray.mix(1, m.Channel(2), 0.114)
-	}
+	gray := NewPlane(m.W, m.H)
+	m.ReadGray(gray)
 	return gray
+}
+
+// ReadGray is [Image.Gray] into dst, which must have the image's size.
+func (m *Image) ReadGray(dst *Plane) {
+	if m.RGB {
+		m.blend(dst, 0, 0.299, 0.587, 0.114)
+	} else {
+		m.blend(dst, 0, 1)
+	}
+}
+
+// blend sets dst to a weighted sum of the channels from first on, averaged over the slices.
+func (m *Image) blend(dst *Plane, first int, weights ...float32) {
+	m.ReadPlane(dst, first)
+	terms := len(weights) * m.Slices
+	if terms <= 1 {
+		return
+	}
+	const run = 2048 // samples converted at a time, to stay in the first-level cache
+	term := make([]float32, min(run, m.W*m.H))
+	for at := 0; at < m.W*m.H; at += run {
+		sum := dst.Pix[at:min(at+run, m.W*m.H)]
+		simd.Scale(sum, weights[0]/float32(m.Slices))
+		for k := 1; k < terms; k++ {
+			z, c := k/len(weights), k%len(weights)
+			decode(term[:len(sum)], m.PlaneBytes(z*m.Channels + first + c)[at*m.Type.Size():], m.Type)
+			simd.AddScaled(sum, weights[c]/float32(m.Slices), term)
+		}
+	}
 }

@@ -3,31 +3,41 @@ package raster
 import (
 	"encoding/binary"
 	"math"
+
+	"github.com/congeal/congeal/internal/simd"
 )
 
 var le = binary.LittleEndian
 
-// decode converts the samples in src to floats.
+// converters holds the types that have fast conversions.
+var converters = [len(types)]struct {
+	decode func(dst []float32, src []byte)
+	encode func(dst []byte, src []float32)
+}{
+	Uint8:   {simd.DecodeUint8, simd.EncodeUint8},
+	Uint16:  {simd.DecodeUint16, simd.EncodeUint16},
+	Int16:   {simd.DecodeInt16, simd.EncodeInt16},
+	Float32: {simd.DecodeFloat32, simd.EncodeFloat32},
+}
+
+// decode fills dst with the first samples of src.
 func decode(dst []float32, src []byte, t Type) {
-	switch t {
-	case Uint8:
-		for i, v := range src[:len(dst)] {
-			dst[i] = float32(v)
-		}
-	case Uint16:
-		for i := range dst {
-			dst[i] = float32(le.Uint16(src[2*i:]))
-		}
-	default:
-		size := t.Size()
-		for i := range dst {
-			dst[i] = float32(t.Get(src[i*size:]))
-		}
+	if fast := converters[t].decode; fast != nil {
+		fast(dst, src)
+		return
+	}
+	size := t.Size()
+	for i := range dst {
+		dst[i] = float32(t.Get(src[i*size:]))
 	}
 }
 
-// encode converts floats to the samples in dst.
+// encode stores src as the first samples of dst.
 func encode(dst []byte, src []float32, t Type) {
+	if fast := converters[t].encode; fast != nil {
+		fast(dst, src)
+		return
+	}
 	size := t.Size()
 	for i, v := range src {
 		t.Put(dst[i*size:], float64(v))
