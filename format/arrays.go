@@ -2,8 +2,11 @@ package format
 
 import (
 	"bytes"
+	"encoding/binary"
 	"fmt"
+	"io"
 	"math"
+	"slices"
 
 	"github.com/congeal/congeal/bag"
 	"github.com/congeal/congeal/format/idx"
@@ -15,7 +18,7 @@ import (
 
 func init() {
 	kinds = append(kinds,
-		kind{extensions: []string{".npy"}, open: openNPY},
+		kind{extensions: []string{".npy"}, open: openNPY, writeAll: writeNPY},
 		kind{extensions: []string{".idx", ".idx.gz", ".idx3", "-ubyte", "-ubyte.gz"}, form: imageForm, open: openIDX})
 }
 
@@ -62,7 +65,7 @@ func arrayContents(h npy.Header, as As, all func() ([]byte, error), slab func(in
 	axes := len(h.Shape)
 	switch {
 	case axes < 2:
-		return contents{}, fmt.Errorf("%w: an array of %v is a plain list, where points and images have two axes or more", errClutter, h)
+		return contents{}, clutter{fmt.Errorf("an array of %v is a plain list, where points and images have two axes or more", h)}
 	case h.Len() == 0:
 		return contents{}, fmt.Errorf("the array of %v is empty", h)
 	}
@@ -176,4 +179,53 @@ func transpose(src []byte, columns, size int) []byte {
 		}
 	}
 	return dst
+}
+
+// writeNPY writes items of one shape as an array whose first axis counts them.
+func writeNPY(w io.Writer, items item.Collection) error {
+	var first npy.Header
+	for i := range items.Len() {
+		it, err := items.Item(i)
+		if err != nil {
+			return err
+		}
+		h, raw := arrayOf(it)
+		switch {
+		case len(raw) == 0:
+			return fmt.Errorf("%s is %s, which makes no array", items.Name(i), it.Form())
+		case i == 0:
+			first, err = h, npy.WriteHeader(w, h.Type, append([]int{items.Len()}, h.Shape...)...)
+		case h.Type != first.Type || !slices.Equal(h.Shape, first.Shape):
+			return fmt.Errorf("%s is %v and the first item is %v; an array has one shape", items.Name(i), h, first)
+		}
+		if err == nil {
+			_, err = w.Write(raw)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// arrayOf returns points as (N, D), and an image as (H, W) with any slices before and channels after.
+func arrayOf(it item.Item) (h npy.Header, raw []byte) {
+	m := it.Image
+	if m == nil {
+		points := pointsOf(it)
+		raw, _ = binary.Append(nil, binary.LittleEndian, points.Data) // floats always encode
+		return npy.Header{Type: "f8", Shape: []int{points.Len(), points.Dim}}, raw
+	}
+	h = npy.Header{Type: npyTypes[m.Type], Shape: []int{m.H, m.W}}
+	if m.Slices > 1 {
+		h.Shape = slices.Insert(h.Shape, 0, m.Slices)
+	}
+	if m.Channels == 1 {
+		return h, m.Data
+	}
+	h.Shape = append(h.Shape, m.Channels)
+	for slice := range slices.Chunk(m.Data, len(m.Data)/m.Slices) {
+		raw = append(raw, transpose(slice, m.W*m.H, m.Type.Size())...)
+	}
+	return h, raw
 }

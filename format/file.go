@@ -9,9 +9,10 @@ import (
 
 // A file is an input as a kind sees it.
 type file struct {
-	path    string
-	as      As
-	handles *handles
+	path     string
+	as       As
+	inFolder bool // the user did not name it
+	handles  *handles
 }
 
 // bytes returns the whole file.

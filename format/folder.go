@@ -78,7 +78,7 @@ func list(path string) (files []*input, folders []string, total int, err error) 
 		case mode.IsDir():
 			folders = append(folders, name)
 		case mode.IsRegular() && k != nil && (k.read != nil || k.open != nil):
-			files = append(files, &input{path: name, kind: k})
+			files = append(files, &input{path: name, kind: k, inFolder: true})
 		}
 	}
 	return files, folders, len(entries), err

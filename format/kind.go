@@ -54,6 +54,11 @@ type contents struct {
 // notes.txt. It is passed over in a folder, and an error when named.
 var errClutter = errors.New("holds no items")
 
+// clutter makes an error match errClutter, and keeps its message.
+type clutter struct{ error }
+
+func (clutter) Is(target error) bool { return target == errClutter }
+
 // kindOf returns the kind of a file name and the extension that says so, or nil.
 func kindOf(path string) (found *kind, extension string) {
 	name := strings.ToLower(filepath.Base(path))

@@ -54,8 +54,9 @@ type input struct {
 	path   string
 	kind   *kind
 	contents
-	opened bool
-	err    error
+	inFolder bool
+	opened   bool
+	err      error
 }
 
 func (c *Collection) addAll(paths []string) error {
@@ -123,7 +124,7 @@ func (c *Collection) open(in *input) {
 		return
 	}
 	in.opened = true
-	f := &file{path: in.path, as: c.options.As, handles: &c.handles}
+	f := &file{path: in.path, as: c.options.As, inFolder: in.inFolder, handles: &c.handles}
 	switch k := in.kind; {
 	case k != nil && k.open != nil:
 		in.contents, in.err = k.open(f)
@@ -168,14 +169,21 @@ func ReadPoints(path string) (bag.Bag, error) {
 		return bag.Bag{}, fmt.Errorf("%s holds %d items; name one of them, such as %s", path, c.Len(), c.Name(0))
 	}
 	it, err := c.Item(0)
-	if it.Mesh != nil {
-		it.Points = bag.New(len(it.Mesh.Vertices), 3)
-		for i, v := range it.Mesh.Vertices {
-			copy(it.Points.At(i), v[:])
-		}
-	}
-	if err == nil && it.Points.Len() == 0 {
+	points := pointsOf(it)
+	if err == nil && points.Len() == 0 {
 		err = fmt.Errorf("%s is %s, not a point set", path, it.Form())
 	}
-	return it.Points, err
+	return points, err
+}
+
+// pointsOf returns the points of an item, or the vertices of its mesh.
+func pointsOf(it item.Item) bag.Bag {
+	if it.Mesh == nil {
+		return it.Points
+	}
+	points := bag.New(len(it.Mesh.Vertices), 3)
+	for i, v := range it.Mesh.Vertices {
+		copy(points.At(i), v[:])
+	}
+	return points
 }

@@ -1,0 +1,154 @@
+package format
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/congeal/congeal/bag"
+	"github.com/congeal/congeal/format/table"
+	"github.com/congeal/congeal/item"
+)
+
+func init() {
+	kinds = append(kinds,
+		kind{extensions: []string{".csv"}, form: pointForm, open: openTable, writeAll: writeTable},
+		kind{extensions: []string{".tsv", ".tab"}, form: pointForm, open: openTable},
+		kind{extensions: []string{".txt", ".dat", ".asc"}, form: pointForm, open: openText},
+		kind{extensions: []string{".xyz"}, form: pointForm, open: openTable})
+}
+
+// keptNumbers is the most coordinates of a lone set that stay in memory after counting. Larger sets are read again.
+const keptNumbers = 1 << 14
+
+func openTable(f *file) (contents, error) {
+	sets, note, err := readSets(f)
+	c := contents{count: len(sets), note: note}
+	if len(sets) == 1 && len(sets[0].Data) > keptNumbers && f.inFolder {
+		c.item = func(int) (item.Item, error) {
+			sets, _, err := readSets(f)
+			if err != nil {
+				return item.Item{}, err
+			}
+			return item.Item{Points: sets[0]}, nil
+		}
+	} else {
+		c.item = item.Bags(sets...).Item
+	}
+	return c, err
+}
+
+// openText is openTable for the extensions that notes and logs also have.
+func openText(f *file) (contents, error) {
+	c, err := openTable(f)
+	if err != nil && f.inFolder && !errors.Is(err, errClutter) && !looksNumeric(f) {
+		err = clutter{err}
+	}
+	return c, err
+}
+
+// looksNumeric reports whether a file is empty, or starts with more digits than letters.
+func looksNumeric(f *file) bool {
+	opened, err := os.Open(f.path)
+	if err != nil {
+		return true
+	}
+	defer opened.Close()
+	lead, _ := io.ReadAll(io.LimitReader(opened, 4096)) // what was read will do
+	balance := 0
+	for _, b := range lead {
+		if '0' <= b && b <= '9' {
+			balance++
+		} else if b >= 'A' {
+			balance--
+		}
+	}
+	return balance >= 0
+}
+
+// readSets returns the point sets in a table, and a note if it was not plain.
+func readSets(f *file) (sets []bag.Bag, note string, err error) {
+	opened, err := os.Open(f.path)
+	if err != nil {
+		return nil, "", err
+	}
+	defer opened.Close()
+	t, err := table.Read(opened, table.Axes...)
+	if err != nil {
+		return nil, "", err
+	}
+	columns := t.Coordinates()
+	if _, extension := kindOf(f.path); extension == ".xyz" { // normals or colours may follow
+		columns = columns[:min(len(columns), 3)]
+	}
+	switch {
+	case len(columns) == 0:
+		return nil, "", clutter{table.ErrNoPoints}
+	case len(columns) > maxTuple && f.as != Points:
+		return nil, "", clutter{fmt.Errorf("%d columns of numbers; name the coordinates x, y and z, or give --as points to take them all", len(columns))}
+	case len(columns) == 1 && f.inFolder && f.as != Points:
+		return nil, "", clutter{errors.New("one column of numbers")}
+	}
+	points, err := t.PointsIn(columns)
+	if err != nil {
+		return nil, "", err
+	}
+	sets, stray := t.Sets(points)
+	return sets, tableNote(t, columns, len(sets), stray), nil
+}
+
+func tableNote(t *table.Table, columns []int, sets, stray int) string {
+	note := "as " + plural(sets, "point set")
+	if len(columns) < len(t.Rows[0]) {
+		names := make([]string, len(columns))
+		for i, c := range columns {
+			if names[i] = fmt.Sprint(c + 1); t.Header != nil {
+				names[i] = t.Header[c]
+			}
+		}
+		note += ", from columns " + strings.Join(names, ", ")
+	} else if sets == 1 && stray == 0 {
+		return ""
+	}
+	if stray > 0 {
+		note += ", across " + plural(stray, "empty row")
+	}
+	return note
+}
+
+// writeTable writes points as CSV. Many sets get a first column that numbers them.
+func writeTable(w io.Writer, items item.Collection) error {
+	var out *table.Writer
+	dim := 0
+	for i := range items.Len() {
+		it, err := items.Item(i)
+		if err != nil {
+			return err
+		}
+		points, set := pointsOf(it), []int{i}[:min(1, items.Len()-1)]
+		if i == 0 {
+			dim = points.Dim
+			out = table.NewWriter(w, append([]string{"item"}[:len(set)], axisNames(dim)...)...)
+		}
+		if points.Dim == 0 || points.Dim != dim {
+			return fmt.Errorf("%s is %s; a table holds points of one dimension", items.Name(i), it.Form())
+		}
+		for p := range points.Len() {
+			out.Row(set, points.At(p))
+		}
+	}
+	return out.Flush()
+}
+
+func axisNames(dim int) []string {
+	if dim <= len(table.Axes) {
+		return table.Axes[:dim]
+	}
+	names := make([]string, dim)
+	for d := range names {
+		names[d] = fmt.Sprint("x", d+1)
+	}
+	return names
+}
