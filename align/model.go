@@ -1,0 +1,4 @@
+package align
+
+// A Model is a template in a common frame.
+type Model struct{}
