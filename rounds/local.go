@@ -8,12 +8,17 @@ import (
 )
 
 // Local is the engine that runs on this machine's cores.
-type Local struct{}
+type Local struct {
+	// Checkpoints, if not nil, let a run that was stopped resume from the end of a round.
+	Checkpoints *Checkpoints
+}
 
 // Run implements [Engine].
-func (Local) Run(ctx context.Context, e Estimator, items item.Collection, progress Progress) (Outcome, error) {
+func (l Local) Run(ctx context.Context, e Estimator, items item.Collection, progress Progress) (Outcome, error) {
 	size := e.ChunkSize()
 	states := make([]any, ChunkCount(items.Len(), size))
+	saved := l.Checkpoints.begin(e, items)
+	e = saved.restore(e, states)
 	for round, more := e.Next(); more; round, more = e.Next() {
 		chunks, total := round.Visits(len(states)), new(Sum)
 		step := func(i int) (sum *Sum, err error) {
@@ -32,6 +37,7 @@ func (Local) Run(ctx context.Context, e Estimator, items item.Collection, progre
 		if err := e.Reduce(total); err != nil {
 			return Outcome{}, err
 		}
+		saved.endRound(e, states)
 	}
 	return Outcome{Estimator: e, State: func(chunk int) (any, error) { return states[chunk], nil }}, nil
 }
