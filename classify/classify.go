@@ -1,0 +1,2 @@
+// Package classify labels images of ink from one or a few examples per class.
+package classify

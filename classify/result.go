@@ -1,0 +1,92 @@
+package classify
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/congeal/congeal/item"
+)
+
+// A Result holds a label for each item, in input order.
+type Result struct {
+	// Classes are the examples' labels, in order of first appearance.
+	Classes []string
+	Items   []Labelled
+}
+
+// Labelled is the verdict on one item. Unless its status is ok, the rest is unset
+// and Example is -1.
+type Labelled struct {
+	Status   item.Status
+	Label    string
+	RunnerUp string
+	// Margin is how far the label leads the runner-up, on a logarithmic scale. It is
+	// finite, 0 for a tie, and comparable within a run.
+	Margin float64
+	// Example is the index of the label's example that fits best.
+	Example int
+}
+
+// A Confusion counts labels against the truth.
+type Confusion struct {
+	// Classes are the result's, followed by any true labels that had no example.
+	Classes []string
+	// Counts[t][l] is the number of items of true class t that were labelled l.
+	Counts [][]int
+	// Right of the Total items with a true label got it. Failed items are in
+	// Total, but not in Counts.
+	Right, Total int
+}
+
+// Accuracy returns the share of items labelled rightly, or NaN if none had a true label.
+func (c Confusion) Accuracy() float64 {
+	if c.Total == 0 {
+		return math.NaN()
+	}
+	return float64(c.Right) / float64(c.Total)
+}
+
+// maxClasses bounds a confusion matrix, which grows as its square.
+const maxClasses = 10_000
+
+// Confusion compares the labels with the true ones, one per item; "" is unknown.
+func (r *Result) Confusion(truth []string) (Confusion, error) {
+	if len(truth) != len(r.Items) {
+		return Confusion{}, fmt.Errorf("%d true labels for %d items", len(truth), len(r.Items))
+	}
+	known := slices.DeleteFunc(slices.Concat(r.Classes, truth), func(label string) bool { return label == "" })
+	classes, index := distinct(known)
+	if len(classes) > maxClasses {
+		return Confusion{}, fmt.Errorf("%d different labels; the limit is %d", len(classes), maxClasses)
+	}
+	c := Confusion{Classes: classes}
+	for range classes {
+		c.Counts = append(c.Counts, make([]int, len(classes)))
+	}
+	for i, verdict := range r.Items {
+		if truth[i] == "" {
+			continue
+		}
+		c.Total++
+		if verdict.Status == item.OK {
+			c.Counts[index[truth[i]]][index[verdict.Label]]++
+		}
+		if verdict.Label == truth[i] {
+			c.Right++
+		}
+	}
+	return c, nil
+}
+
+// distinct returns the different labels in order of first appearance, and each one's place.
+func distinct(labels []string) (classes []string, index map[string]int) {
+	index = map[string]int{}
+	for _, label := range labels {
+		if _, seen := index[label]; !seen {
+			index[label] = len(classes)
+			classes = append(classes, label)
+		}
+	}
+	return classes, index
+}
