@@ -1,0 +1,156 @@
+package cli
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/congeal/congeal/format/table"
+	"github.com/congeal/congeal/item"
+	"github.com/congeal/congeal/report"
+)
+
+// nameHeaders are what people call the column that names the items.
+var nameHeaders = []string{"name", "file", "filename", "item", "specimen", "id", "image", "path"}
+
+// A groupTable is the table that --groups names.
+type groupTable struct {
+	path   string
+	groups []report.Group // once matched to the items
+}
+
+// groupsFlag gives a command the --groups flag.
+func groupsFlag(cmd *cobra.Command) *groupTable {
+	g := new(groupTable)
+	cmd.Flags().StringVar(&g.path, "groups", "", "`table` of item names and their groups, to colour the report's plot")
+	return g
+}
+
+// match reads the table, if one was named, and pairs its rows with the items.
+// Called before the long work, it keeps a wrong table from wasting that.
+func (g *groupTable) match(j *job, items item.Collection) error {
+	if g == nil || g.path == "" || g.groups != nil {
+		return nil
+	}
+	t, err := table.ReadFile(g.path, slices.Concat(nameHeaders, []string{"group"})...)
+	if err != nil {
+		return err
+	}
+	key, rows, err := rowsByName(t, items)
+	if err == nil && key < 0 {
+		rows, err = rowsByOrder(t, items)
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", g.path, err)
+	}
+	// A first row that stands for no item is a header that the reader could not tell from words.
+	header := t.Header
+	if header == nil && !slices.Contains(rows, 0) {
+		header = t.Rows[0]
+	}
+	for c := range t.Rows[0] {
+		if c != key {
+			g.groups = append(g.groups, groupOf(t.Text(c), rows, header, c))
+		}
+	}
+	if g.groups == nil {
+		return fmt.Errorf("%s has names but no column of groups", g.path)
+	}
+	if missing := slices.Index(rows, -1); missing >= 0 {
+		j.summary.say("%s has no row for %d of the items, such as %s.", g.path, len(rows)-countFound(rows), items.Name(missing))
+	}
+	return nil
+}
+
+func groupOf(cells []string, rows []int, header []string, c int) report.Group {
+	group := report.Group{Name: fmt.Sprint("column ", c+1), Values: make([]string, len(rows))}
+	if header != nil && header[c] != "" {
+		group.Name = header[c]
+	}
+	for i, row := range rows {
+		if row >= 0 && cells[row] != "NA" {
+			group.Values[i] = cells[row]
+		}
+	}
+	return group
+}
+
+func countFound(rows []int) (found int) {
+	for _, row := range rows {
+		if row >= 0 {
+			found++
+		}
+	}
+	return found
+}
+
+// rowsByName finds the column that names the most items, or -1, and each item's row in it, or -1.
+func rowsByName(t *table.Table, items item.Collection) (key int, rows []int, err error) {
+	key = -1
+	for c := range t.Rows[0] {
+		if named := t.Column(nameHeaders...); named >= 0 && named != c && key == named {
+			break
+		}
+		rowOf, repeated := map[string]int{}, map[string]bool{}
+		for row, name := range t.Text(c) {
+			name = tidyName(name)
+			if earlier, seen := rowOf[name]; seen && !slices.Equal(t.Rows[earlier], t.Rows[row]) {
+				repeated[name] = true
+			}
+			rowOf[name] = row
+		}
+		found, clash := make([]int, items.Len()), error(nil)
+		for i := range found {
+			name := firstKnown(rowOf, items.Name(i))
+			if found[i] = -1; name != "" {
+				found[i] = rowOf[name]
+			}
+			if name != "" && repeated[name] {
+				clash = fmt.Errorf("%s has rows that differ", name)
+			}
+		}
+		if countFound(found) > countFound(rows) {
+			key, rows, err = c, found, clash
+		}
+	}
+	return key, rows, err
+}
+
+func tidyName(name string) string { return path.Clean(strings.ReplaceAll(name, `\`, "/")) }
+
+// firstKnown returns the longest end of an item's path, with or without its extension, that the table has.
+func firstKnown(rowOf map[string]int, name string) string {
+	for rest, more := tidyName(name), true; more; _, rest, more = strings.Cut(rest, "/") {
+		stem := rest
+		if !strings.Contains(path.Ext(rest), "#") {
+			stem = strings.TrimSuffix(rest, path.Ext(rest))
+		}
+		for _, candidate := range []string{rest, stem} {
+			if _, known := rowOf[candidate]; known {
+				return candidate
+			}
+		}
+	}
+	return ""
+}
+
+// rowsByOrder pairs a table that has no names with the items, one row each.
+func rowsByOrder(t *table.Table, items item.Collection) ([]int, error) {
+	first := slices.Compact(slices.Sorted(slices.Values(t.Text(0))))
+	if t.Column(nameHeaders...) >= 0 || len(t.Rows[0]) > 1 && len(first) == len(t.Rows) {
+		return nil, fmt.Errorf("no row names an item; the items have names such as %s", items.Name(0))
+	}
+	extra := len(t.Rows) - items.Len()
+	// One row too many is a header only if it does not come again as a value.
+	if headed := extra == 1 && t.Header == nil && !slices.Contains(t.Text(0)[1:], t.Text(0)[0]); extra != 0 && !headed {
+		return nil, fmt.Errorf("%d rows for %d items, and no column of their names", len(t.Rows), items.Len())
+	}
+	rows := make([]int, items.Len())
+	for i := range rows {
+		rows[i] = i + extra
+	}
+	return rows, nil
+}

@@ -1,0 +1,134 @@
+package report
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"math"
+
+	"github.com/congeal/congeal/align"
+	"github.com/congeal/congeal/item"
+	"github.com/congeal/congeal/raster"
+)
+
+// Align writes the page for congealed images: their mean and an animation before
+// and after, each parameter and the log density in input order, and the worst items first.
+func Align(ctx context.Context, w io.Writer, items item.Collection, result *align.Result, o Options) error {
+	base, err := newPage("align", items, len(result.Items), o)
+	if err != nil {
+		return err
+	}
+	p := alignPage{page: base, result: result}
+	charts := p.tabulate()
+	p.addFindings()
+	if err := p.addStages(ctx, items); err != nil {
+		return err
+	}
+	p.addSection("charts", "Transforms", "Where each item was found, relative to the common frame. Click a mark to inspect its item.", charts)
+	p.Captions = []string{"Before", "After"}
+	err = p.addThumbnails(ctx, items, func(i int, it item.Item) ([]figure, error) {
+		if it.Image == nil {
+			return nil, nil
+		}
+		return p.beforeAndAfter(i, it.Image, thumbnailSide), nil
+	})
+	if err != nil {
+		return err
+	}
+	p.addGallery("Worst items first", "Each item as it came (left) and in the common frame (right). A score of 1 is a perfect match.", "score")
+	p.addExplorer("shift x", "shift y", "score")
+	return p.write(w)
+}
+
+type alignPage struct {
+	*page
+	result            *align.Result
+	scores, densities []float32
+	shifts            []float32
+}
+
+// tabulate fills the table, ranks the items by score, and returns the charts.
+func (p *alignPage) tabulate() []chart {
+	r := p.result
+	p.scores = p.addNumbers("score", "Correlation with the template; 1 is a perfect match")
+	p.densities = p.addNumbers("log density", "How usual the transform is among the others; low is implausible")
+	for i, placed := range r.Items {
+		p.statuses[i], p.scores[i], p.densities[i] = placed.Status, float32(placed.Score), float32(placed.LogDensity)
+	}
+	p.rank(func(i int) float64 { return -r.Items[i].Score })
+	cx, cy := float64(r.Width-1)/2, float64(r.Height-1)/2
+	poses, charts := p.addPoses(r.Family, "line", func(i int) [6]float64 { return decompose(r.Items[i].Transform, cx, cy) })
+	for i := range r.Items {
+		p.shifts = append(p.shifts, float32(math.Hypot(float64(poses[0][i]), float64(poses[1][i]))))
+	}
+	charts = append(charts, itemChart("Score", "Correlation with the template; a dip is a poor match.", "dots", "score"))
+	if !math.IsNaN(median(p.densities)) {
+		charts = append(charts, itemChart("Log density", "How usual each transform is; a dip is an implausible pose.", "dots", "log density"))
+	}
+	if len(r.History) > 1 {
+		charts = append(charts, chart{Title: "Convergence", Note: fmt.Sprintf("The %s objective after each round.", r.Objective),
+			XLabel: "round", First: 1, Series: []series{lineOf("objective", r.History)}})
+	}
+	return charts
+}
+
+func (p *alignPage) addFindings() {
+	r := p.result
+	aligned := len(p.where(p.ok))
+	if p.Title = plural(aligned, "image") + " aligned"; aligned < len(r.Items) {
+		p.Title = counted(aligned) + " of " + plural(len(r.Items), "image") + " aligned"
+	}
+	shifts := quantiles(p.shifts, 0.5, 1)
+	p.addFact("transform", "%s", r.Family)
+	p.addFact("median shift", "%s px", rounded(shifts[0]))
+	p.addFact("largest shift", "%s px", rounded(shifts[1]))
+	p.addFact("median score", "%s", rounded(median(p.scores)))
+	p.addFact("common frame", "%d × %d", r.Width, r.Height)
+
+	p.flagFailures("They were kept in place, and left out of the mean.")
+	lowest, _ := fences(p.scores)
+	lowest = min(lowest, 0.9*median(p.scores))
+	p.flag(check, "weak match", "%s with a much lower score than the rest.", "Look for blur, occlusion or a wrong pose.",
+		func(i int) bool { return p.ok(i) && float64(p.scores[i]) < lowest })
+	rarest, _ := fences(p.densities)
+	rarest = min(rarest, median(p.densities)-10)
+	p.flag(note, "unusual pose", "%s in an unusual pose.", "The transform is unlike any other's: a real jump if the score is good, and otherwise a wrong match.",
+		func(i int) bool { return p.ok(i) && float64(p.densities[i]) < rarest })
+	if r.Stop == align.RoundLimit {
+		p.addFinding(check, "The alignment had not settled.", "It reached its limit of rounds while items were still moving.")
+	}
+	if r.Periods > 1 {
+		p.addFinding(note, "The scene changes over time.", fmt.Sprintf("It was aligned in %d linked periods, so the mean may be blurred where the scene itself moved.", r.Periods))
+	}
+	p.reassure("Every item found its place.", "None failed, and none matches much worse than the rest. In the film below, the right side should stand still.")
+	p.promoteFlagged()
+}
+
+func (p *alignPage) addStages(ctx context.Context, items item.Collection) error {
+	var stages []stage
+	if r := p.result; len(r.MeanBefore) > 0 && len(r.MeanAfter) > 0 {
+		after := pictureOf(raster.FromPlanes(raster.Float32, r.MeanAfter...), 0, stageSide)
+		before := pictureOf(raster.FromPlanes(raster.Float32, r.MeanBefore...), 0, stageSide).tonedLike(after)
+		stages = append(stages, stage{Title: "Mean", Note: "The better the alignment, the sharper the mean.",
+			Captions: []string{"Before", "After"}, Frames: [][]figure{{before.figure(), after.figure()}}})
+	}
+	film, err := p.film(ctx, items, p.ok, func(i int, m *raster.Image) []figure { return p.beforeAndAfter(i, m, stageSide) })
+	if film.Title, film.Captions = "Film", []string{"Before", "After"}; len(film.Frames) > 0 {
+		stages = append(stages, film)
+	}
+	if len(stages) > 0 {
+		p.addSection("figures", "Before and after", "Each picture is shown between its own darkest and brightest values, so fading does not show.", stages)
+	}
+	return err
+}
+
+func (p *alignPage) beforeAndAfter(i int, m *raster.Image, side int) []figure {
+	r := p.result
+	before := pictureOf(m, 0, side)
+	if !m.RGB {
+		before = before.stretched()
+	}
+	w, h := fitWithin(r.Width, r.Height, side)
+	after := before.seenFrom(r.Items[i].Transform.Mul(resizing(w, h, r.Width, r.Height)), w, h)
+	return []figure{before.figure(), after.figure()}
+}

@@ -1,0 +1,54 @@
+// The score plot, the chosen item's details, and the table, all linked.
+
+const rampStops = [[59, 82, 160], [42, 157, 160], [150, 195, 70], [240, 170, 40]];
+const legendLimit = 40;
+
+// colouring returns each item's colour by a column, and the legend that explains it.
+function colouring(column) {
+  const missing = "#9aa0a8";
+  if (!column) return { colourOf: () => levelColour(0), legend: [] };
+  if (column.levels) {
+    const colours = column.levels.map((_, k) => levelColour(k));
+    const legend = column.levels.slice(0, legendLimit).map((level, k) => legendEntry(level, colours[k]));
+    if (colours.length > legendLimit) legend.push(`and ${counted(colours.length - legendLimit)} more`);
+    if (column.values.some(Number.isNaN)) legend.push(legendEntry("none", missing));
+    return { colourOf: (i) => colours[column.values[i]] ?? missing, legend };
+  }
+  const [lo, hi] = extent(column.values), shades = range(65).map((k) => cssColour(along(rampStops, k / 64)));
+  return {
+    colourOf: (i) => shades[Math.round((64 * (column.values[i] - lo)) / (hi - lo || 1))] ?? missing,
+    legend: range(5).map((k) => legendEntry(formatNumber(lo + (k * (hi - lo)) / 4), shades[16 * k])),
+  };
+}
+
+function scorePlot(initial) {
+  const axes = [{ label: "item", values: Float32Array.from(range(itemCount)) }, ...columns.filter((c) => !c.levels)];
+  const paints = [null, ...columns], find = (list, label) => Math.max(0, list.findIndex((c) => c?.label === label));
+  const picked = { x: find(axes, initial.x), y: find(axes, initial.y), colour: find(paints, initial.colour) };
+  const key = el("div.legend");
+  const view = plot(() => {
+    const x = axes[picked.x], y = axes[picked.y], { colourOf, legend } = colouring(paints[picked.colour]);
+    key.replaceChildren(...legend);
+    const series = [{ label: y.label, y: y.values, style: "dots", colourOf }];
+    return { x: x.values, series, xLabel: x.label, yLabel: y.label, whole: picked.x === 0 };
+  }, true);
+  const picker = (label, name, list) => dropdown(label, list.map((c) => c?.label ?? "nothing"), picked[name], (k) => {
+    picked[name] = k;
+    view.draw();
+  });
+  return el("div.card.scores", {}, el("div.controls", {}, picker("Across", "x", axes), picker("Up", "y", axes), picker("Colour", "colour", paints)), view, key);
+}
+
+function inspector() {
+  const card = el("div.card.inspector");
+  const show = (i) => card.replaceChildren(
+    el("h3", {}, fullName(i), page.flags[i] && el("span.flag", {}, ` ${page.flags[i]}`)),
+    thumbnails(i, true) ?? el("p.muted", {}, "No picture of this item is in the page, which holds the worst items and an even sample of the rest."),
+    el("dl", {}, columns.filter((column) => cellText(column, i)).slice(0, 14).map((column) =>
+      el("div", { title: column.hint ?? "" }, el("dt", {}, column.label), el("dd.name", {}, cellText(column, i))))));
+  show(chosen);
+  onChoice(show);
+  return card;
+}
+
+const explorerSection = (axes) => el("div", {}, el("div.panes", {}, scorePlot(axes), inspector()), tableCard());

@@ -1,0 +1,66 @@
+// Pictures of items: a gallery a page at a time, and stages that hold still figures or a film.
+
+function tile(i, labels) {
+  const facts = labels.map(columnNamed).filter((column) => cellText(column, i)).map((column) => `${column.label} ${cellText(column, i)}`);
+  const node = el("div.tile.card", { title: fullName(i), tabIndex: 0, item: i, onclick: () => reveal(i) },
+    thumbnails(i), el("div.name", {}, page.names[i]),
+    el("div.muted.name", {}, page.flags[i] && el("b.flag", {}, `${page.flags[i]} `), facts.join(" · ")));
+  node.onkeydown = (event) => event.key === "Enter" && reveal(i);
+  return node;
+}
+
+function gallerySection({ labels, tileWidth }) {
+  const pictured = [...worstFirst.filter((i) => page.thumbnails[i])], perPage = tileWidth > 200 ? 12 : 24;
+  const orders = { "worst first": pictured, "best first": pictured.toReversed(), "as given": pictured.toSorted((a, b) => a - b) };
+  const tiles = el("div.tiles"), position = el("span.push");
+  tiles.style.setProperty("--tile", `${tileWidth}px`);
+  let order = pictured, from = 0;
+  const show = (start) => {
+    from = start;
+    tiles.replaceChildren(...order.slice(from, from + perPage).map((i) => tile(i, labels)));
+    position.textContent = `${from + 1}–${from + tiles.children.length} of ${counted(order.length)}` + (order.length < itemCount ? " pictured" : "");
+    previous.disabled = from === 0;
+    next.disabled = from + perPage >= order.length;
+  };
+  const previous = el("button", { onclick: () => show(from - perPage) }, "Previous");
+  const next = el("button", { onclick: () => show(from + perPage) }, "Next");
+  const sort = dropdown("Order", Object.keys(orders), 0, (k) => {
+    order = Object.values(orders)[k];
+    show(0);
+  });
+  show(0);
+  onChoice((i) => [...tiles.children].forEach((node) => node.classList.toggle("chosen", node.item === i)));
+  return el("div", {}, el("div.controls", {}, sort, position, previous, next), tiles);
+}
+
+// filmControls plays frames in a row of figures. Frame f shows item items[f].
+function filmControls(row, frames, items) {
+  const name = el("span.name");
+  let timer;
+  const show = (f) => {
+    slider.value = f;
+    name.textContent = page.names[items[f]];
+    row.querySelectorAll("img").forEach((image, k) => (image.src = frames[f][k].picture));
+  };
+  const play = (on) => {
+    clearInterval(timer);
+    if (on) timer = setInterval(() => show((slider.valueAsNumber + 1) % frames.length), clamp(3000 / frames.length, 110, 350));
+    button.textContent = on ? "Pause" : "Play";
+    button.onclick = () => play(!on);
+  };
+  const button = el("button"), slider = el("input", { type: "range", min: 0, max: frames.length - 1, ariaLabel: "Frame" });
+  slider.oninput = () => {
+    play(false);
+    show(slider.valueAsNumber);
+  };
+  show(0);
+  play(!matchMedia("(prefers-reduced-motion: reduce)").matches);
+  return el("div.controls", {}, button, slider, name);
+}
+
+function stageCard({ title, note, captions, frames, items }) {
+  const row = el("div.side-by-side", {}, frames[0].map((figure, k) => captioned(figure, captions[k])));
+  return el("div.card.stage", {}, el("h3", {}, title), el("p.muted", {}, note), row, frames.length > 1 && filmControls(row, frames, items));
+}
+
+const figuresSection = (stages) => el("div.stages", {}, stages.map(stageCard));

@@ -1,0 +1,46 @@
+package report
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/congeal/congeal/internal/parallel"
+	"github.com/congeal/congeal/item"
+	"github.com/congeal/congeal/raster"
+)
+
+// Bounds on the frames of a film.
+const (
+	fewestFrames = 12
+	mostFrames   = 48
+)
+
+// film draws evenly spaced items, in input order, from those that pass a test. Larger images make fewer frames.
+func (p *page) film(ctx context.Context, items item.Collection, shown func(i int) bool, draw func(i int, m *raster.Image) []figure) (stage, error) {
+	var s stage
+	for i := range p.Names {
+		if shown(i) {
+			s.Items = append(s.Items, i)
+		}
+	}
+	if len(s.Items) == 0 {
+		return s, nil
+	}
+	first, err := item.Image(items, s.Items[0])
+	if err != nil {
+		return s, err
+	}
+	all := len(s.Items)
+	s.Items = thinned(s.Items, min(max(readingBytes/max(len(first.Data), 1), fewestFrames), mostFrames))
+	if s.Note = fmt.Sprintf("All %s in turn.", plural(all, "item")); len(s.Items) < all {
+		s.Note = fmt.Sprintf("%d of the %s, evenly spaced.", len(s.Items), plural(all, "item"))
+	}
+	s.Frames = make([][]figure, len(s.Items))
+	return s, parallel.For(ctx, len(s.Items), func(f int) error {
+		m, err := item.Image(items, s.Items[f])
+		if err == nil {
+			s.Frames[f] = draw(s.Items[f], m)
+		}
+		return err
+	})
+}

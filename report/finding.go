@@ -1,0 +1,122 @@
+package report
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/congeal/congeal/item"
+)
+
+// A finding is something that the user should know or check.
+type finding struct {
+	Level    string
+	Headline string
+	Advice   string
+	Items    []int32 // the first few concerned
+	More     int     // how many are not listed
+}
+
+// The levels of findings.
+const (
+	check = "check"
+	note  = "note"
+	good  = "good"
+)
+
+func (p *page) addFinding(level, headline, advice string, items ...int32) {
+	listed := min(len(items), 10)
+	p.Findings = append(p.Findings, finding{level, headline, advice, items[:listed], len(items) - listed})
+}
+
+// flag marks the items that pass a test, and reports whether there are any. The
+// headline's %s becomes their count, as in "3 items".
+func (p *page) flag(level, word, headline, advice string, test func(i int) bool) bool {
+	items := p.where(test)
+	for _, i := range items {
+		if p.Flags[i] == "" {
+			p.Flags[i] = word
+		}
+	}
+	if len(items) > 0 {
+		p.addFinding(level, fmt.Sprintf(headline, plural(len(items), "item")), advice, items...)
+	}
+	return len(items) > 0
+}
+
+// flagFailures adds a finding for each status but ok. The consequence says what became of such items.
+func (p *page) flagFailures(consequence string) {
+	headlines := map[item.Status]string{
+		item.Blank:      "%s with nothing to see.",
+		item.NoMatch:    "%s that matched nothing.",
+		item.Unreadable: "%s that could not be read.",
+	}
+	found := map[item.Status]bool{}
+	for _, status := range p.statuses {
+		found[status] = true
+	}
+	delete(found, item.OK)
+	for _, status := range slices.Sorted(maps.Keys(found)) {
+		headline, known := headlines[status]
+		if !known {
+			headline = "%s with the status “" + string(status) + "”."
+		}
+		p.flag(check, string(status), headline, consequence, func(i int) bool { return p.statuses[i] == status })
+	}
+}
+
+// reassure adds a finding when there is nothing to check.
+func (p *page) reassure(headline, advice string) {
+	if !slices.ContainsFunc(p.Findings, func(f finding) bool { return f.Level == check }) {
+		p.Findings = slices.Insert(p.Findings, 0, finding{Level: good, Headline: headline, Advice: advice})
+	}
+}
+
+// quantiles returns the given quantiles of the values that are finite, or NaN if none is.
+func quantiles(values []float32, shares ...float64) []float64 {
+	sorted := slices.DeleteFunc(slices.Clone(values), func(v float32) bool { return !(math.Abs(float64(v)) <= math.MaxFloat32) })
+	slices.Sort(sorted)
+	at := slices.Repeat([]float64{math.NaN()}, len(shares))
+	for k, share := range shares {
+		if len(sorted) > 0 {
+			at[k] = float64(sorted[int(math.Round(share*float64(len(sorted)-1)))])
+		}
+	}
+	return at
+}
+
+func median(values []float32) float64 { return quantiles(values, 0.5)[0] }
+
+// fences returns the bounds past which a value is far out: three interquartile ranges from the quartiles (Tukey).
+func fences(values []float32) (lo, hi float64) {
+	q := quantiles(values, 0.25, 0.75)
+	return q[0] - 3*(q[1]-q[0]), q[1] + 3*(q[1]-q[0])
+}
+
+// counted writes n with a comma between thousands.
+func counted(n int) string {
+	if n < 1000 {
+		return strconv.Itoa(n)
+	}
+	return fmt.Sprintf("%s,%03d", counted(n/1000), n%1000)
+}
+
+func plural(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return counted(n) + " " + noun + "s"
+}
+
+// rounded writes v to three digits, with no exponent in the everyday range.
+func rounded(v float64) string {
+	switch {
+	case math.IsNaN(v):
+		return "–"
+	case v >= 1000 && v < 1e9:
+		return counted(int(math.Round(v)))
+	}
+	return strconv.FormatFloat(v, 'g', 3, 64)
+}

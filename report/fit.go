@@ -1,0 +1,152 @@
+package report
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+
+	"github.com/congeal/congeal/item"
+	"github.com/congeal/congeal/model"
+)
+
+// Fit writes the page for a model and the items that it was learnt from: the mean
+// and modes, items beside their reconstructions, the variance explained, the
+// convergence of the fit, and the scores.
+func Fit(ctx context.Context, w io.Writer, items item.Collection, result *model.Result, o Options) error {
+	p, err := newModelPage("fit", items, result, o)
+	if err != nil {
+		return err
+	}
+	m := result.Model
+	p.Title = "A model of " + plural(result.Len(), noun(m.Kind))
+	explained := cumulativeShares(m)
+	p.addFact("modes", "%d", m.Rank())
+	if m.Rank() > 0 {
+		p.addFact("of the variance explained", "%.1f%%", explained[m.Rank()-1])
+	}
+	p.addFact("corresponding points", "%s", counted(m.Mean.Len()))
+	p.addFact("median error", "%s", rounded(median(p.errors)))
+	p.addFact("pose taken out", "%s", m.Pose)
+
+	p.flagFailures("The model was learnt without them.")
+	p.flagPoorFits()
+	p.flag(note, "flipped", "%s flipped to match the rest.", "They are mirror images of the model; check that they are from the other side.", func(i int) bool { return p.flipped[i] })
+	p.reassure("No item stands out.", "None failed, and none is much further from the model than the rest.")
+	p.promoteFlagged()
+	p.noteVariance(explained)
+
+	if err := p.addModes(); err != nil {
+		return err
+	}
+	if err := p.addReconstructions(ctx, items, false); err != nil {
+		return err
+	}
+	p.addGallery("Reconstructions", fmt.Sprintf("Each item (left) beside what the model draws from its %s (right).%s", plural(m.Rank(), "score"), p.shapeNote()), "error")
+	charts := []chart{varianceChart(m, explained)}
+	charts = append(charts, convergenceCharts(result)...)
+	p.addSection("charts", "Quality", "How much the modes explain, and how the fit settled.", charts)
+	p.addScoreExplorer()
+	return p.write(w)
+}
+
+func noun(kind model.Kind) string {
+	switch kind {
+	case model.Points:
+		return "point set"
+	case model.Outline, model.Surface, model.Clip:
+		return string(kind)
+	}
+	return "image"
+}
+
+// share returns the part of the variance that lies along mode k.
+func share(m *model.Model, k int) float64 {
+	if !(m.TotalVariance > 0) {
+		return 0
+	}
+	return m.Variances[k] / m.TotalVariance
+}
+
+// cumulativeShares returns the percentage of the variance in the first 1, 2, ... modes.
+func cumulativeShares(m *model.Model) []float64 {
+	shares, sum := make([]float64, m.Rank()), 0.0
+	for k := range shares {
+		sum += 100 * share(m, k)
+		shares[k] = sum
+	}
+	return shares
+}
+
+// flagPoorFits marks errors that are far out on a log scale, and at least twice the median.
+func (p *modelPage) flagPoorFits() {
+	logs := make([]float32, len(p.errors))
+	for i, e := range p.errors {
+		logs[i] = float32(math.Log(float64(e)))
+	}
+	q := quantiles(logs, 0.25, 0.5, 0.75)
+	// Errors that are only rounding, as when the modes span all items, mean nothing.
+	floor := 1e-9 * p.model.TotalVariance / float64(p.model.Mean.Len())
+	limit := max(math.Exp(q[2]+1.5*(q[2]-q[0])), 2*math.Exp(q[1]), floor)
+	p.flag(check, "poor fit", "%s far from the model.", "Look for damage, a wrong pose, or an item of another kind.",
+		func(i int) bool { return p.ok(i) && float64(p.errors[i]) > limit })
+}
+
+func (p *modelPage) noteVariance(explained []float64) {
+	if len(explained) == 0 {
+		p.addFinding(note, "The items do not vary.", "Once posed they are all the same, so the model is its mean alone.")
+		return
+	}
+	leading := min(3, len(explained))
+	headline := fmt.Sprintf("The first %d modes hold %.0f%% of the variance.", leading, explained[leading-1])
+	if leading == 1 {
+		headline = fmt.Sprintf("The one mode holds %.0f%% of the variance.", explained[0])
+	}
+	advice := fmt.Sprintf("All %d together hold %.0f%%; the rest is detail that they do not draw.", len(explained), explained[len(explained)-1])
+	if k := slices.IndexFunc(explained, func(v float64) bool { return v >= 90 }); k >= 0 {
+		advice = fmt.Sprintf("It takes %s to reach 90%%.", plural(k+1, "mode"))
+	}
+	p.addFinding(note, headline, advice)
+}
+
+func (p *modelPage) addModes() error {
+	mean, modes, err := p.artist.modes(min(p.model.Rank(), shownModes))
+	for k := range modes {
+		modes[k].Share = share(p.model, k)
+	}
+	p.addSection("modes", "Mean and modes", "A mode is one way in which the items vary. Move its slider, or read its row from three standard deviations below the mean to three above.",
+		map[string]any{"mean": mean, "modes": modes})
+	return err
+}
+
+func varianceChart(m *model.Model, explained []float64) chart {
+	each := make([]float64, m.Rank())
+	for k := range each {
+		each[k] = 100 * share(m, k)
+	}
+	bars := lineOf("each mode", each)
+	bars.Style = "bars"
+	return chart{Title: "Compactness", Note: "Percentage of the variance explained.", XLabel: "modes", First: 1,
+		Series: []series{bars, lineOf("cumulative", explained)}}
+}
+
+// convergenceCharts plots the objective of the last two stages that ran several rounds.
+// Objectives of different stages cannot be compared.
+func convergenceCharts(result *model.Result) []chart {
+	var charts []chart
+	for first, last := 0, 0; first < len(result.History); first = last {
+		var objective []float64
+		start, about := result.History[first], "The objective after each round; lower is better."
+		for ; last < len(result.History) && result.History[last].Stage == start.Stage; last++ {
+			objective = append(objective, result.History[last].Objective)
+			if result.History[last].Regularisation != start.Regularisation {
+				about = "The objective after each round. It steps when the regularisation does."
+			}
+		}
+		if len(objective) > 1 {
+			charts = append(charts, chart{Title: "Convergence: " + start.Stage, Note: about, XLabel: "round", First: first + 1, Series: []series{lineOf("objective", objective)}})
+		}
+	}
+	return charts[max(len(charts)-2, 0):]
+}

@@ -1,0 +1,177 @@
+package report
+
+import (
+	"bytes"
+	"encoding/base64"
+	"image"
+	"image/jpeg"
+	"image/png"
+	"math"
+	"sync"
+
+	"github.com/congeal/congeal/group"
+	"github.com/congeal/congeal/raster"
+)
+
+// The longest sides of pictures, in pixels.
+const (
+	thumbnailSide = 200
+	stageSide     = 480
+	losslessSide  = 64 // up to here JPEG would show its blocks, and save nothing
+)
+
+// A figure is a picture or a shape. The zero value leaves a gap.
+type figure struct {
+	Picture string  `json:"picture,omitempty"` // a data URL
+	Width   int     `json:"width,omitempty"`
+	Height  int     `json:"height,omitempty"`
+	Layers  []layer `json:"layers,omitempty"`
+}
+
+// A picture is an image on its way into the page: one grey plane, or red, green and blue.
+type picture struct {
+	planes       []*raster.Plane
+	black, white float32
+	// source maps its pixels to those of the image that it was made from.
+	source group.Transform
+}
+
+// fitWithin returns w x h shrunk, if need be, to the given longest side.
+func fitWithin(w, h, side int) (int, int) {
+	scale := min(1, float64(side)/float64(max(w, h)))
+	return max(1, int(math.Round(float64(w)*scale))), max(1, int(math.Round(float64(h)*scale)))
+}
+
+// resizing maps the pixels of a w x h picture to those of the same picture at fullW x fullH.
+func resizing(w, h, fullW, fullH int) group.Transform {
+	x, y := float64(fullW)/float64(w), float64(fullH)/float64(h)
+	return group.Planar(x, 0, (x-1)/2, 0, y, (y-1)/2)
+}
+
+// pictureOf shrinks m to the given longest side. Of an image that is not in colour it shows one channel.
+func pictureOf(m *raster.Image, channel, side int) picture {
+	w, h := fitWithin(m.W, m.H, side)
+	shrunk := func(c int) *raster.Plane {
+		if w == m.W && h == m.H {
+			return m.Channel(c)
+		}
+		return m.Channel(c).Resize(w, h)
+	}
+	p := picture{source: resizing(w, h, m.W, m.H), white: math.MaxUint8}
+	if m.RGB {
+		p.planes = []*raster.Plane{shrunk(0), shrunk(1), shrunk(2)}
+	} else {
+		p.planes = []*raster.Plane{shrunk(min(channel, m.Channels-1))}
+	}
+	if m.Type != raster.Uint8 {
+		p = p.stretched()
+	}
+	if m.Alpha {
+		p.layOnGrey(shrunk(m.Channels - 1))
+	}
+	return p
+}
+
+// stretched sets black and white from the picture's own values, past a few stray pixels.
+func (p picture) stretched() picture {
+	var sample []float32
+	for _, plane := range p.planes {
+		for i := 0; i < len(plane.Pix); i += (len(plane.Pix) / 2048) | 1 {
+			sample = append(sample, plane.Pix[i])
+		}
+	}
+	q := quantiles(sample, 0.002, 0.998)
+	if p.black, p.white = float32(q[0]), float32(q[1]); !(p.black < p.white) {
+		p.black, p.white = p.planes[0].Range()
+	}
+	return p
+}
+
+// tonedLike returns p with the black and white of another picture.
+func (p picture) tonedLike(other picture) picture {
+	p.black, p.white = other.black, other.white
+	return p
+}
+
+// layOnGrey shows grey through what is transparent, so that both black and white ink stand out.
+func (p picture) layOnGrey(opacity *raster.Plane) {
+	_, opaque := opacity.Range()
+	grey := 0.4*p.black + 0.6*p.white
+	for _, plane := range p.planes {
+		for i, a := range opacity.Pix {
+			plane.Pix[i] = grey + (plane.Pix[i]-grey)*a/opaque
+		}
+	}
+}
+
+// seenFrom returns the w x h picture whose pixel x is the source image at t(x), and NaN outside it.
+func (p picture) seenFrom(t group.Transform, w, h int) picture {
+	seen := picture{black: p.black, white: p.white, source: t}
+	t = p.source.Inverse().Mul(t)
+	for _, plane := range p.planes {
+		warped := raster.NewPlane(w, h)
+		for i := range warped.Pix {
+			x, y := t.ApplyXY(float64(i%w), float64(i/w))
+			if x >= -0.5 && y >= -0.5 && x <= float64(plane.W)-0.5 && y <= float64(plane.H)-0.5 {
+				warped.Pix[i] = plane.Bilinear(x, y)
+			} else {
+				warped.Pix[i] = float32(math.NaN())
+			}
+		}
+		seen.planes = append(seen.planes, warped)
+	}
+	return seen
+}
+
+// level returns pixel i of plane c between 0 and 255. A missing pixel is dark grey.
+func (p picture) level(c, i int) uint8 {
+	v := (p.planes[c%len(p.planes)].Pix[i] - p.black) / (p.white - p.black)
+	if math.IsNaN(float64(v)) {
+		return 36
+	}
+	return uint8(255*min(max(v, 0), 1) + 0.5)
+}
+
+func (p picture) colour() *image.RGBA {
+	m := image.NewRGBA(image.Rect(0, 0, p.planes[0].W, p.planes[0].H))
+	for i := range p.planes[0].Pix {
+		m.Pix[4*i], m.Pix[4*i+1], m.Pix[4*i+2], m.Pix[4*i+3] = p.level(0, i), p.level(1, i), p.level(2, i), 255
+	}
+	return m
+}
+
+func (p picture) figure() figure {
+	if len(p.planes) > 1 {
+		return encode(p.colour())
+	}
+	m := image.NewGray(image.Rect(0, 0, p.planes[0].W, p.planes[0].H))
+	for i := range m.Pix {
+		m.Pix[i] = p.level(0, i)
+	}
+	return encode(m)
+}
+
+// pngBuffers keeps compressors between pictures; making one costs more than using it.
+type pngBuffers struct{ sync.Pool }
+
+func (b *pngBuffers) Get() *png.EncoderBuffer {
+	buffer, _ := b.Pool.Get().(*png.EncoderBuffer)
+	return buffer
+}
+
+func (b *pngBuffers) Put(buffer *png.EncoderBuffer) { b.Pool.Put(buffer) }
+
+var buffers pngBuffers
+
+func encode(m image.Image) figure {
+	var file bytes.Buffer
+	size, kind := m.Bounds().Size(), "jpeg"
+	// Neither encoder can fail on an image of this size in memory.
+	if max(size.X, size.Y) <= losslessSide {
+		kind = "png"
+		_ = (&png.Encoder{CompressionLevel: png.BestSpeed, BufferPool: &buffers}).Encode(&file, m)
+	} else {
+		_ = jpeg.Encode(&file, m, &jpeg.Options{Quality: 85})
+	}
+	return figure{Picture: "data:image/" + kind + ";base64," + base64.StdEncoding.EncodeToString(file.Bytes()), Width: size.X, Height: size.Y}
+}

@@ -1,0 +1,98 @@
+package report
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/congeal/congeal/item"
+	"github.com/congeal/congeal/model"
+)
+
+// A modelPage is what the pages of fit and project share.
+type modelPage struct {
+	*page
+	result *model.Result
+	model  *model.Model
+	artist artist
+
+	errors, ranks []float32
+	flipped       []bool
+}
+
+// newModelPage reads each item's numbers once, in order, and ranks the items by error.
+func newModelPage(command string, items item.Collection, result *model.Result, o Options) (*modelPage, error) {
+	base, err := newPage(command, items, result.Len(), o)
+	if err != nil {
+		return nil, err
+	}
+	p := &modelPage{page: base, result: result, model: result.Model, artist: newArtist(base, result.Model), flipped: make([]bool, result.Len())}
+	p.errors = p.addNumbers("error", "Mean squared departure from the model")
+	if command == "project" {
+		p.ranks = p.addNumbers("rank", "Percentage of ordinary items with a smaller error")
+	}
+	sizes := p.addNumbers("size", "Root mean square distance of the points from their centroid, in the input's units")
+	scores := p.addScoreColumns(p.model)
+	for i := range result.Len() {
+		f, err := result.Item(i)
+		if err != nil {
+			return nil, err
+		}
+		p.statuses[i], p.errors[i], sizes[i], p.flipped[i] = f.Status, float32(f.Error), float32(f.Size), f.Flipped()
+		if p.ranks != nil {
+			p.ranks[i] = float32(100 * f.Rank)
+		}
+		for k := range min(len(scores), len(f.Scores)) {
+			scores[k][i] = float32(f.Scores[k])
+		}
+	}
+	if slices.Contains(p.flipped, true) {
+		words := map[bool]string{false: "no", true: "yes"}
+		p.addWords("flipped", func(i int) string { return words[p.flipped[i]] })
+	}
+	p.rank(func(i int) float64 { return float64(p.errors[i]) })
+	return p, nil
+}
+
+func (p *page) addScoreColumns(m *model.Model) [][]float32 {
+	scores := make([][]float32, min(m.Rank(), shownModes))
+	for k := range scores {
+		scores[k] = p.addNumbers(fmt.Sprint("pc", k+1), fmt.Sprintf("Score along mode %d, which holds %.1f%% of the variance", k+1, 100*share(m, k)))
+	}
+	return scores
+}
+
+func (p *modelPage) addReconstructions(ctx context.Context, items item.Collection, departure bool) error {
+	if p.Captions = []string{"Item", "Reconstruction"}; departure {
+		p.Captions = append(p.Captions, "Departure")
+	}
+	return p.addThumbnails(ctx, items, func(i int, it item.Item) ([]figure, error) {
+		f, err := p.result.Item(i)
+		if err != nil {
+			return nil, err
+		}
+		return p.artist.item(it, f, departure)
+	})
+}
+
+// shapeNote says how to read shapes, on a page that has them.
+func (p *page) shapeNote() string {
+	switch {
+	case p.Space == nil:
+		return ""
+	case p.Space.Dim == 3:
+		return " Poses are taken out, and one colour marks the same place on every item. Drag one to turn them all."
+	}
+	return " Poses are taken out, and one colour marks the same place on every item."
+}
+
+func (p *modelPage) addScoreExplorer() {
+	switch p.model.Rank() {
+	case 0:
+		p.addExplorer("", "error", "")
+	case 1:
+		p.addExplorer("pc1", "error", "")
+	default:
+		p.addExplorer("pc1", "pc2", "error")
+	}
+}
