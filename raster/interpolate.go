@@ -62,8 +62,8 @@ func interpolate[T simd.Float](w *warp, fill T, mayHaveHoles bool, load, store f
 // shiftRow sets dst[i] to src at (x + i, y). All pixels share their weights, so
 // this is two filters. sums is scratch for one row of src.
 func shiftRow(dst, src, sums []float32, x, y float64, taps *simd.Taps) {
-	stride, left := len(sums), min(int(x)-1, len(sums)-len(dst)-3)
-	across, down := simd.Weights(taps, float32(x-float64(left+1))), simd.Weights(taps, float32(y-math.Floor(y)))
+	stride, left := len(sums), int(x)-1
+	across, down := simd.Weights(taps, float32(x-math.Floor(x))), simd.Weights(taps, float32(y-math.Floor(y)))
 	simd.Filter(sums[:len(dst)+3], src[(int(y)-1)*stride+left:], down[:], stride)
 	simd.Filter(dst, sums, across[:], 1)
 }

@@ -7,14 +7,26 @@ import (
 	"strings"
 )
 
+func conventionOf(description string) convention {
+	switch {
+	case strings.HasPrefix(description, "ImageJ="), strings.HasPrefix(description, "SCIFIO="):
+		return imageJ
+	case strings.HasPrefix(description, "{") && strings.Contains(description, `"shape":`):
+		return shaped
+	case strings.HasSuffix(strings.TrimSpace(description), "OME>"):
+		return ome
+	}
+	return plain
+}
+
 // arrange groups the pages into time points, as the description says if it fits them.
 func (m *Metadata) arrange(p *parser) {
-	switch {
-	case strings.HasPrefix(m.description, "ImageJ="), strings.HasPrefix(m.description, "SCIFIO="):
+	switch conventionOf(m.description) {
+	case imageJ:
 		m.arrangeImageJ(p)
-	case strings.HasPrefix(m.description, "{"):
+	case shaped:
 		m.arrangeShaped(p)
-	case strings.HasSuffix(strings.TrimSpace(m.description), "OME>"):
+	case ome:
 		m.arrangeOME(p)
 	}
 	if m.frames != nil {
@@ -59,7 +71,7 @@ func (m *Metadata) unfold(p *parser, n int) {
 	if !whole.tiled && !whole.planar {
 		whole.blockH, whole.offsets, whole.counts = whole.h, whole.offsets[:1], []uint64{size}
 	}
-	whole.kept = slices.DeleteFunc(slices.Clone(whole.kept), func(f field) bool { return f.tag > tagColorMap })
+	whole.kept = first.keptWithout(tagColorProfile, tagImageJCounts, tagImageJMetadata)
 	for i := 1; i < n; i++ {
 		next := whole
 		next.offsets = slices.Clone(whole.offsets)
@@ -134,7 +146,7 @@ func (m *Metadata) arrangeShaped(p *parser) {
 	if first.planar {
 		y--
 	}
-	if y < 0 || first.planar && s.Shape[y] != first.samples {
+	if y < 0 || first.planar && s.Shape[y] != first.samples || slices.ContainsFunc(m.pages, func(g *page) bool { return g.form != first }) {
 		return
 	}
 	lengths := s.Shape[:y]

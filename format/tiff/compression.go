@@ -14,6 +14,8 @@ import (
 	"strconv"
 
 	"golang.org/x/image/ccitt"
+
+	"github.com/congeal/congeal/internal/limit"
 )
 
 // The compressions that are read.
@@ -30,7 +32,7 @@ const (
 
 // expansions bounds the bytes that one stored byte can stand for, so that a
 // small file that claims a huge page is refused before anything is allocated.
-var expansions = map[int]uint64{uncompressed: 1, packBits: 64, deflate: 1032, oldDeflate: 1032, jpegCoded: 2048, lzw: 4096, fax3: 4096, fax4: 4096}
+var expansions = map[int]uint64{uncompressed: 1, packBits: 64, deflate: limit.Deflate, oldDeflate: limit.Deflate, jpegCoded: 2048, lzw: 4096, fax3: 4096, fax4: 4096}
 
 var compressionNames = map[int]string{
 	2: "CCITT RLE", 6: "old-style JPEG", 32809: "ThunderScan", 32909: "PixarLog", 33003: "JPEG 2000", 33005: "JPEG 2000",

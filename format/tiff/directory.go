@@ -117,16 +117,18 @@ type parser struct {
 	fields   []field // of the current directory
 }
 
-func (p *parser) failf(format string, args ...any) {
+func (p *parser) check(err error) {
 	if p.err == nil {
-		p.err = fmt.Errorf(format, args...)
+		p.err = err
 	}
 }
+
+func (p *parser) failf(format string, args ...any) { p.check(fmt.Errorf(format, args...)) }
 
 // holds reports whether n bytes from offset lie in the file, and fails if not.
 func (p *parser) holds(offset, n uint64) bool {
 	if offset > p.size || n > p.size-offset {
-		p.failf("%w", errCutOff)
+		p.check(errCutOff)
 	}
 	return p.err == nil
 }

@@ -4,6 +4,7 @@ import (
 	"image/color"
 	"slices"
 
+	"github.com/congeal/congeal/internal/limit"
 	"github.com/congeal/congeal/raster"
 )
 
@@ -13,6 +14,7 @@ const (
 	blackIsZero = 1
 	rgb         = 2
 	paletted    = 3
+	cmyk        = 5
 	yCbCr       = 6
 )
 
@@ -23,11 +25,8 @@ const (
 	floating = 3
 )
 
-// Meanings of an extra sample.
-const (
-	unspecified   = 0
-	straightAlpha = 2
-)
+// straightAlpha is the meaning of an extra sample that is opacity, not premultiplied.
+const straightAlpha = 2
 
 // A form is what a page's pixels are, apart from how they are packed.
 type form struct {
@@ -123,8 +122,8 @@ func (p *parser) checkEncoding(g *page) {
 	switch {
 	case g.w == 0 || g.h == 0 || g.samples == 0 || g.photometric == rgb && g.samples < 3 || fax && g.bits*g.samples != 1:
 		p.failf("the TIFF is damaged: a page has %dx%d pixels of %d samples", g.w, g.h, g.samples)
-	case g.samples > maxSamples || float64(g.w)*float64(g.h)*float64(g.samples*g.sample.Size()) > maxImageBytes:
-		p.failf("a page of %dx%d pixels of %d samples is past the limit of %d GiB and %d samples", g.w, g.h, g.samples, maxImageBytes>>30, maxSamples)
+	case g.samples > maxSamples:
+		p.check(limit.Count(g.samples, maxSamples, "samples in a pixel"))
 	case g.compression == fax3 && p.integer(tagFaxOptions, 0)&1 != 0:
 		p.failf("TIFF compression CCITT Group 3 2-D is not supported")
 	case g.compression == jpegCoded && (g.bits != 8 || g.blockSamples() != 1 && g.blockSamples() != 3):
@@ -132,6 +131,7 @@ func (p *parser) checkEncoding(g *page) {
 	case g.predictor > floatDifferences || g.predictor > 1 && (g.bits < 8 || g.bits&(g.bits-1) != 0):
 		p.failf("TIFF predictor %d on %d-bit samples is not supported", g.predictor, g.bits)
 	}
+	p.check(limit.Image(g.w, g.h, g.samples*g.sample.Size()))
 }
 
 var (
@@ -172,7 +172,7 @@ func (p *parser) locateBlocks(g *page) {
 		g.blockW, g.blockH = g.w, min(g.h, p.integer(tagRowsPerStrip, g.h))
 		g.offsets, g.counts = p.integers(tagStripOffsets), p.integers(tagStripCounts)
 	}
-	if g.blockW == 0 || g.blockH == 0 || float64(g.rowBytes())*float64(g.blockH) > 2*maxImageBytes {
+	if g.blockW == 0 || g.blockH == 0 || max(g.blockW, g.blockH) > limit.Side || float64(g.rowBytes())*float64(g.blockH) > limit.ItemBytes {
 		p.failf("the TIFF is damaged: its blocks are %dx%d pixels", g.blockW, g.blockH)
 		return
 	}
@@ -195,6 +195,11 @@ func (p *parser) locateBlocks(g *page) {
 			p.failf("the TIFF is damaged: %d bytes at offset %d cannot hold a block of %d", g.counts[i], offset, need)
 		}
 	}
+}
+
+// keptWithout returns a copy of the kept fields that lacks some tags.
+func (g *page) keptWithout(tags ...uint16) []field {
+	return slices.DeleteFunc(slices.Clone(g.kept), func(f field) bool { return slices.Contains(tags, f.tag) })
 }
 
 // storedBytes returns the size of the page in its file.

@@ -11,12 +11,12 @@ import (
 	"image"
 	"io"
 
+	"github.com/congeal/congeal/internal/limit"
 	"github.com/congeal/congeal/raster"
 )
 
 // Limits, checked before anything is allocated.
 const (
-	maxImageBytes  = 4 << 30 // in one time point
 	maxHeaderBytes = 1 << 30 // in all directories and their values
 	maxPages       = 1 << 22
 	maxBlocks      = 1 << 22 // in one page
@@ -114,9 +114,8 @@ func (m *Metadata) checkFrames(p *parser) {
 		if stored > p.size {
 			p.failf("the TIFF is damaged: the blocks of time point %d overlap", t)
 		}
-		if l := m.layout(t); l.W*l.H*l.Planes()*l.Type.Size() > maxImageBytes {
-			p.failf("a time point of %d planes of %dx%d pixels is past the limit of %d GiB", l.Planes(), l.W, l.H, maxImageBytes>>30)
-		}
+		l := m.Layout(t)
+		p.check(limit.Image(l.W, l.H, l.Planes()*l.Type.Size()))
 	}
 }
 
@@ -132,8 +131,8 @@ func (m *Metadata) Series() []int {
 	return m.series
 }
 
-// layout describes time point t as stored, before any palette is looked up.
-func (m *Metadata) layout(t int) raster.Layout {
+// Layout describes time point t as stored, before any palette is looked up.
+func (m *Metadata) Layout(t int) raster.Layout {
 	f := m.frames[t]
 	g := m.pages[f.pages[0]]
 	return raster.Layout{
@@ -151,7 +150,7 @@ func (m *Metadata) indexed(t int) bool {
 
 // Image reads time point t. Its errors do not name the file.
 func (r *Reader) Image(t int) (*raster.Image, error) {
-	m, pages := raster.NewImage(r.layout(t)), r.frames[t].pages
+	m, pages := raster.NewImage(r.Layout(t)), r.frames[t].pages
 	size := len(m.Data) / len(pages)
 	for k, i := range pages {
 		if err := r.readPage(m.Data[k*size:][:size], r.pages[i]); err != nil {

@@ -34,8 +34,9 @@ func main() {
 	}
 	step, strides, offsets := YMM(), YMM(), AllocLocal(32)
 	VMOVUPS(lanes, step)
-	VMOVQ(stride, strides.AsX())
-	VPBROADCASTD(strides.AsX(), strides)
+	narrow := XMM()
+	VMOVQ(stride, narrow)
+	VPBROADCASTD(narrow, strides)
 	rows := [4]reg.Register{src, GP64(), GP64(), GP64()}
 	for r := 1; r < 4; r++ {
 		LEAQ(Mem{Base: rows[r-1], Index: stride, Scale: 4}, rows[r])
@@ -64,7 +65,7 @@ func main() {
 		columns[k] = YMM()
 		for r, row := range rows {
 			v, w := YMM(), YMM()
-			VMOVUPS(Mem{Base: row, Index: low, Scale: 4}, v.AsX())
+			VBROADCASTF128(Mem{Base: row, Index: low, Scale: 4}, v)
 			VINSERTF128(U8(1), Mem{Base: row, Index: high, Scale: 4}, v, v)
 			VPSHUFD(U8(0x55*k), down[r], w)
 			multiplyAdd(r == 0, v, w, columns[k])
