@@ -5,6 +5,8 @@ import (
 	"io"
 
 	"github.com/congeal/congeal/align"
+	"github.com/congeal/congeal/classify"
+	"github.com/congeal/congeal/internal/output"
 	"github.com/congeal/congeal/item"
 	"github.com/congeal/congeal/model"
 	"github.com/congeal/congeal/report"
@@ -23,6 +25,13 @@ func (j *job) reportProject(items item.Collection, result *model.Result, groups 
 
 func (j *job) reportAlign(items item.Collection, result *align.Result, groups *groupTable) error {
 	return writeReport(j, report.Align, items, result, groups)
+}
+
+// reportClassify writes its page as a file of its own, since the labels are one too. Truth may be nil.
+func (j *job) reportClassify(out *output.Output, items, examples item.Collection, result *classify.Result, truth []string) error {
+	labels, o := report.Labels{Result: result, Examples: examples, Truth: truth}, j.reportOptions()
+	j.announceReport(out.Final(""))
+	return out.Write("", func(w io.Writer) error { return report.Classify(j.ctx, w, items, labels, o) })
 }
 
 // A pageWriter is one of the functions of package report.

@@ -1,0 +1,104 @@
+package report
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/congeal/congeal/classify"
+	"github.com/congeal/congeal/item"
+)
+
+// Labels are the outcome of a classification, with what it was made from.
+type Labels struct {
+	*classify.Result
+	Examples item.Collection
+	// Truth has each item's true label, or "" where that is not known. It may be nil.
+	Truth []string
+}
+
+// Classify writes the page for labelled items: the closest calls first, each beside
+// the example that decided it, and a confusion matrix if true labels are known.
+func Classify(ctx context.Context, w io.Writer, items item.Collection, labels Labels, o Options) error {
+	p, err := newPage("classify", items, len(labels.Items), o)
+	if err != nil {
+		return err
+	}
+	p.Title = plural(len(labels.Items), "image") + " labelled"
+	p.addWords("label", func(i int) string { return labels.Items[i].Label })
+	p.addWords("runner-up", func(i int) string { return labels.Items[i].RunnerUp })
+	margins := p.addNumbers("margin", "How far the label leads the runner-up; 0 is a tie")
+	for i, verdict := range labels.Items {
+		if p.statuses[i] = verdict.Status; p.ok(i) {
+			margins[i] = float32(verdict.Margin)
+		}
+	}
+	p.rank(func(i int) float64 { return -labels.Items[i].Margin })
+	p.flagFailures("They have no label.")
+	shown := []string{"label", "runner-up", "margin"}
+	if slices.ContainsFunc(labels.Truth, func(label string) bool { return label != "" }) {
+		if err := p.addTruth(labels); err != nil {
+			return err
+		}
+		shown = []string{"label", "truth", "margin"}
+	}
+	p.addFact("classes", "%s", counted(len(labels.Classes)))
+	p.addFact("examples", "%s", counted(labels.Examples.Len()))
+	p.addFact("median margin", "%s", rounded(median(margins)))
+	narrow := float32(median(margins) / 5)
+	p.flag(check, "doubtful", "%s won by a narrow margin.", "It is under a fifth of the median. Labelling a few of these and adding them as examples helps most.",
+		func(i int) bool { return len(labels.Classes) > 1 && margins[i] <= narrow })
+	p.noteUnusedClasses(labels)
+	p.reassure("No label was a close call.", "Every item's label leads its runner-up by a fair margin.")
+	p.promoteFlagged()
+
+	p.Captions = []string{"Item", "Nearest example"}
+	if err := p.addThumbnails(ctx, items, labels.draw); err != nil {
+		return err
+	}
+	p.addGallery("Doubtful items first", "Each item (left) beside the example of its label that fits it best (right).", shown...)
+	p.addExplorer("", "margin", "label")
+	return p.write(w)
+}
+
+func (p *page) addTruth(labels Labels) error {
+	confusion, err := labels.Confusion(labels.Truth)
+	if err != nil {
+		return err
+	}
+	p.addWords("truth", func(i int) string { return labels.Truth[i] })
+	p.addFact("right, of "+counted(confusion.Total), "%.1f%%", 100*confusion.Accuracy())
+	p.flag(check, "wrong", "%s labelled wrongly.", "The label differs from the true one that you gave.",
+		func(i int) bool { return p.ok(i) && labels.Truth[i] != "" && labels.Truth[i] != labels.Items[i].Label })
+	p.addSection("confusion", "Confusion", "The diagonal counts the right labels. Click a count to list its items.", map[string]string{"truth": "truth", "given": "label"})
+	return nil
+}
+
+func (p *page) noteUnusedClasses(labels Labels) {
+	used := map[string]bool{}
+	for _, verdict := range labels.Items {
+		used[verdict.Label] = true
+	}
+	if k := slices.IndexFunc(labels.Classes, func(class string) bool { return !used[class] }); k >= 0 {
+		delete(used, "")
+		p.addFinding(note, fmt.Sprintf("Only %d of the %d classes were given to any item.", len(used), len(labels.Classes)),
+			fmt.Sprintf("If you expect items of a class such as “%s”, its examples may be untypical.", labels.Classes[k]))
+	}
+}
+
+func (l Labels) draw(i int, it item.Item) ([]figure, error) {
+	if it.Image == nil {
+		return nil, nil
+	}
+	figures := []figure{pictureOf(it.Image, 0, thumbnailSide).figure(), {}}
+	if l.Items[i].Status != item.OK {
+		return figures, nil
+	}
+	example, err := item.Image(l.Examples, l.Items[i].Example)
+	if err != nil {
+		return nil, err
+	}
+	figures[1] = pictureOf(example, 0, thumbnailSide).figure()
+	return figures, nil
+}
