@@ -1,0 +1,115 @@
+// Package assign solves the linear assignment problem between two sets of points
+// under squared Euclidean cost, in memory proportional to the number of points.
+//
+// A set is a flat slice: point i of dimension dim is set[i*dim : (i+1)*dim].
+// [Match] is exact, and proves it. [Auction] re-solves quickly as one set moves.
+package assign
+
+import (
+	"cmp"
+	"context"
+	"slices"
+)
+
+// A Pair joins point A of the first set to point B of the second.
+type Pair struct{ A, B int }
+
+// A Matching is an optimal assignment with its proof.
+type Matching struct {
+	Pairs []Pair  // one for each point of the smaller set, by rising A
+	Cost  float64 // the sum of the pairs' squared distances
+	// Prices are the dual solution, one for each point of the larger set (of the
+	// second, if they are equal). Squared distance plus price is least at each
+	// point's own partner, and points left over have the lowest price.
+	Prices []float64
+	// Gap is the duality gap that rounding leaves: no assignment costs less than Cost - Gap.
+	Gap float64
+}
+
+// Match pairs each point of the smaller set with its own point of the larger, at
+// the least total squared distance.
+//
+// It runs an auction with falling epsilon from coarse to fine (Bertsekas, 1988),
+// then trades away what envy is left, until the prices prove the optimum.
+func Match(ctx context.Context, a, b []float64, dim int) (Matching, error) {
+	if err := checkPoints(a, b, dim); err != nil {
+		return Matching{}, err
+	}
+	if len(a) <= len(b) {
+		return matchInto(ctx, a, b, dim)
+	}
+	found, err := matchInto(ctx, b, a, dim)
+	for k, pair := range found.Pairs {
+		found.Pairs[k] = Pair{pair.B, pair.A}
+	}
+	slices.SortFunc(found.Pairs, func(p, q Pair) int { return cmp.Compare(p.A, q.A) })
+	return found, err
+}
+
+// provenGap is the share of the cost that the duality gap should be below.
+const provenGap = 1e-10
+
+func matchInto(ctx context.Context, a, b []float64, dim int) (Matching, error) {
+	p := newProblem(a, b, dim)
+	if p.trivial() {
+		return p.trivialMatching(a, b), nil
+	}
+	m, epsilon, err := p.open(ctx)
+	for previous := (Matching{}); err == nil; {
+		if err = m.descend(ctx, epsilon, epsilon*exactSlack); err == nil {
+			err = m.finish(ctx, epsilon*exactSlack)
+		}
+		if err != nil {
+			break
+		}
+		found := p.matching(m, a, b)
+		if found.Gap <= provenGap*found.Cost || previous.Pairs != nil && found.Gap > previous.Gap/16 {
+			return found, nil
+		}
+		// Prices on the scale of the whole have drowned far smaller costs. Start
+		// again from none, with steps on the scale of those costs.
+		previous, epsilon = found, max(found.Cost*p.a.scale*p.b.scale/float64(len(m.bidders)), 0x1p-200)
+		m = newMarket(p.a.points, p.b.points, dim)
+		m.openFlat(epsilon)
+	}
+	return Matching{}, err
+}
+
+// matching reads a solved market in the units and order of the sets.
+func (p problem) matching(m *market, a, b []float64) Matching {
+	unit := 1 / (p.a.scale * p.b.scale)
+	found := p.priced(p.partners(m), a, b)
+	if found.Cost == 0 {
+		return found
+	}
+	found.Gap = m.gap() * unit
+	for k, j := range p.b.order {
+		// The market's cost differs from the true one by a term in a alone, and this one in b.
+		price := m.price(int32(k)) * unit
+		for d, x := range m.objectAt(k) {
+			x /= p.b.scale
+			price += (p.b.scale/p.a.scale-1)*x*x + 2*(p.a.centre[d]-p.b.centre[d])*x
+		}
+		found.Prices[j] = price
+	}
+	return found
+}
+
+// priced returns the pairs and their cost, with prices of 0.
+func (p problem) priced(partners []int32, a, b []float64) Matching {
+	found := Matching{Pairs: make([]Pair, len(partners)), Prices: make([]float64, len(p.b.order))}
+	for i, j := range partners {
+		found.Pairs[i] = Pair{i, int(j)}
+		found.Cost += squaredDistance(a[i*p.dim:(i+1)*p.dim], b[int(j)*p.dim:])
+	}
+	return found
+}
+
+// trivialMatching matches two sets of which one is a single point, repeated.
+func (p problem) trivialMatching(a, b []float64) Matching {
+	found := p.priced(p.anyPartners(), a, b)
+	for j := range found.Prices {
+		found.Prices[j] = -squaredDistance(a[:p.dim], b[j*p.dim:])
+	}
+	return found
+}
