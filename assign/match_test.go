@@ -167,7 +167,7 @@ func TestMatchStopsWhenCancelled(t *testing.T) {
 }
 
 func TestAuctionFollowsAMovingSet(t *testing.T) {
-	for spread := range spreads {
+	for _, spread := range []string{"gaussian", "ties", "two values", "one value", "clusters", "heavy tails", "tiny, far"} {
 		r := rand.New(rand.NewPCG(2, 0))
 		a, b := draw(r, spread, 300, 2), draw(r, spread, 300, 2)
 		var auction Auction

@@ -113,6 +113,9 @@ func (c *components) reduce(f *fit, total *rounds.Sum) (bool, error) {
 
 	modes, fixed := c.wanted(f)
 	modes = min(modes, m.Rank())
+	for modes > 0 && m.Variances[modes-1] <= m.dust() {
+		modes--
+	}
 	explained := floats.Sum(m.Variances[:modes])
 	exact := float64(probes) >= s.Count-1
 	settled := explained-c.Explained <= settledGain*s.Total
@@ -127,6 +130,9 @@ func (c *components) reduce(f *fit, total *rounds.Sum) (bool, error) {
 	m.keep(modes, s.Count)
 	return true, nil
 }
+
+// dust returns the variance that rounding alone gives to identical items.
+func (m *Model) dust() float64 { return negligible * negligible * simd.Dot(m.Mean.Data, m.Mean.Data) }
 
 // keep cuts the model to its first modes, fixes their signs, and makes the
 // variances unbiased for count items.

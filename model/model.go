@@ -8,6 +8,7 @@ package model
 import (
 	"math"
 	"slices"
+	"sync/atomic"
 
 	"github.com/congeal/congeal/bag"
 	"github.com/congeal/congeal/group"
@@ -36,6 +37,18 @@ type Model struct {
 	Faces  [][3]int32 // for surfaces: triangles over the N points
 	// Arrays holds what only one kind needs, by name. It is saved with the model.
 	Arrays map[string][]float64
+
+	derived atomic.Value
+}
+
+// prepared returns what a kind derives from a finished model, building it on first use.
+func prepared[T any](m *Model, build func() T) T {
+	if value, ok := m.derived.Load().(T); ok {
+		return value
+	}
+	value := build()
+	m.derived.Store(value)
+	return value
 }
 
 // A Canvas describes the images that a model was learnt from and draws.

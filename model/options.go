@@ -42,6 +42,7 @@ type Options struct {
 	Modes     int          // size of the subspace; fewer if the data spans fewer
 	Points    int          // tuples in each bag
 	Pose      group.Family // default group.Similarity
+	Spatial   int          // how many coordinates of a point set are position; default up to 3
 	Mirror    bool         // items may be mirror images
 	Exact     bool         // pure permutations, with no resampling or smoothing
 	Solver    Solver       // default Auction
@@ -69,6 +70,8 @@ func (o *Options) settle() error {
 		return fmt.Errorf("%d modes: choose 1 to %d", o.Modes, MaxModes)
 	case o.Points < 0 || o.Points > MaxPoints:
 		return fmt.Errorf("%d points: choose 1 to %d", o.Points, MaxPoints)
+	case o.Spatial < 0 || o.Spatial > 3:
+		return fmt.Errorf("%d spatial coordinates: choose 1 to 3", o.Spatial)
 	case o.Mirror && (o.Pose == group.None || o.Pose == group.Translation):
 		return fmt.Errorf("mirror images cannot be undone with pose %q", o.Pose)
 	}
