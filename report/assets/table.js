@@ -1,6 +1,6 @@
 // The table of all items. Only the rows in view exist, whatever the number of items.
 
-const rowHeight = 28, rowsInView = 14, tallest = 8e6; // browsers cap an element's height
+const rowHeight = 28, rowsInView = 14, barRoom = 18, tallest = 8e6; // browsers cap an element's height
 
 // filterTable(label, keep) narrows the table to the items that keep accepts.
 let filterTable;
@@ -47,7 +47,7 @@ function tableCard() {
     const wanted = search.value.toLowerCase(), has = (text) => text.toLowerCase().includes(wanted);
     rows = order.filter((i) => keep(i) && (!wanted || has(fullName(i)) || columns.some((c) => c.levels && has(cellText(c, i)))));
     count.textContent = `${rows.length < itemCount ? `${counted(rows.length)} of ` : ""}${counted(itemCount)} items`;
-    spacer.style.height = `${hiddenRows() * pitch()}px`;
+    spacer.style.height = `${hiddenRows() && hiddenRows() * pitch() + barRoom}px`;
     scroller.scrollTop = 0;
     draw();
   };
@@ -56,7 +56,7 @@ function tableCard() {
     refresh();
   });
   const scroller = el("div.scroller", { tabIndex: 0, onscroll: draw }, el("table", {}, head, body), spacer);
-  scroller.style.height = `${(Math.min(itemCount, rowsInView) + 1) * rowHeight + 18}px`; // with room for a scroll bar
+  scroller.style.height = `${(Math.min(itemCount, rowsInView) + 1) * rowHeight + barRoom}px`;
   scroller.onkeydown = (event) => {
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
     if (!step || !rows.length) return;

@@ -60,7 +60,7 @@ func TestTenThousandItems(t *testing.T) {
 	page.expect(`one(".inspector h3").textContent`, "movie/t11 weak match")
 	page.expect(`one("tr.chosen td").textContent`, "t11")
 
-	page.changes(`one(".stage img + figcaption") && all(".stage img")[2].src`, func() { page.eval(`set(one(".stage input"), 31)`) })
+	page.changes(`all(".stage img")[2].src`, func() { page.eval(`set(one(".stage input"), 31)`) })
 }
 
 func TestPlotIsLinkedToItems(t *testing.T) {

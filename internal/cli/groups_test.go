@@ -1,0 +1,44 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/congeal/congeal/item"
+)
+
+type namedItems struct {
+	item.List
+	names []string
+}
+
+func (n namedItems) Name(i int) string { return n.names[i] }
+
+func TestGroupsMatch(t *testing.T) {
+	items := namedItems{make(item.List, 3), []string{"scans/left/a.ply", "scans/right/a.ply", "scans/b.1.ply"}}
+	for _, c := range []struct{ name, text, want string }{
+		{"paths, in any order", "name,genus\nb.1.ply,Z\nright/a.ply,Y\n./left/a.ply,X\n", "[{genus [X Y Z]}]"},
+		{"no extensions, Windows paths", "sex;scan\nF;left\\a\nM;right\\a\nNA;b.1\n", "[{sex [F M ]}]"},
+		{"no header", "left/a,X\nright/a,Y\nb.1,Z\n", "[{column 2 [X Y Z]}]"},
+		{"some items missing", "file,genus\nb.1.ply,Z\nc.ply,W\n", "[{genus [  Z]}]"},
+		{"a label a line", "X\nX\nY\n", "[{column 1 [X X Y]}]"},
+		{"a label a line, headed", "dose\nX\nX\nY\n", "[{dose [X X Y]}]"},
+		{"one line too many", "X\nX\nY\nY\n", "4 rows for 3 items"},
+		{"other names", "name,genus\np,X\nq,X\nr,Y\n", "no row names an item"},
+		{"other names, other header", "p,X\nq,X\nr,Y\n", "no row names an item"},
+		{"contradiction", "name,genus\nb.1,X\nb.1,Y\n", "b.1 has rows that differ"},
+		{"names alone", "name\nb.1\n", "no column of groups"},
+	} {
+		g := &groupTable{path: filepath.Join(t.TempDir(), "groups.csv")}
+		if err := os.WriteFile(g.path, []byte(c.text), 0o666); err != nil {
+			t.Fatal(err)
+		}
+		err := g.match(new(job), items)
+		if got := fmt.Sprint(g.groups, err); !strings.Contains(got, c.want) || err != nil && !strings.Contains(got, g.path) {
+			t.Errorf("%s: got %s, want %s", c.name, got, c.want)
+		}
+	}
+}
