@@ -9,6 +9,7 @@ import (
 	"image"
 	"io"
 	"math"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -154,4 +155,31 @@ func Write(w io.Writer, t Table, extra ...Column) error {
 		out.Row(row...)
 	}
 	return out.Flush()
+}
+
+// CheckOrder returns an error if the names are plainly those of the table's rows in another order,
+// as when the table was sorted or a shell put t10 before t2. Folders and extensions may differ.
+func (t Table) CheckOrder(names []string) error {
+	keys := func(names []string) []string {
+		keys := make([]string, len(names))
+		for i, name := range names {
+			keys[i] = name[strings.LastIndexAny(name, `/\`)+1:]
+			if at := strings.LastIndexByte(keys[i], '#'); at >= 0 && strings.Trim(keys[i][at+1:], "0123456789") == "" {
+				keys[i] = keys[i][at:]
+			} else {
+				keys[i] = strings.TrimSuffix(keys[i], filepath.Ext(keys[i]))
+			}
+		}
+		return keys
+	}
+	rows, given := keys(t.Names), keys(names)
+	if !slices.Equal(slices.Sorted(slices.Values(rows)), slices.Sorted(slices.Values(given))) {
+		return nil
+	}
+	for i := range rows {
+		if rows[i] != given[i] {
+			return fmt.Errorf("the row for %s would move %s: rows pair with items by order, and these are the same names in another order", t.Names[i], names[i])
+		}
+	}
+	return nil
 }

@@ -1,0 +1,220 @@
+package format
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/congeal/congeal/format/table"
+	"github.com/congeal/congeal/group"
+	"github.com/congeal/congeal/internal/parallel"
+)
+
+// PointTables are tables of positions in images, with any other columns: one table
+// for each item, or one for all with a column that says which item a row is in.
+type PointTables struct {
+	Paths []string
+	// FrameColumn names that column. By default it is frame, t, slice, item or name.
+	FrameColumn string
+	// FirstFrame is the number of the first item there. If nil, the numbers must tell whether it is 0 or 1.
+	FirstFrame *int
+	// PixelSize is the length of a pixel in the tables' units. If 0, they must be in pixels.
+	PixelSize float64
+}
+
+func isTable(path string) bool {
+	k, _ := kindOf(path)
+	return k != nil && slices.Contains([]string{".csv", ".tsv", ".txt", ".xyz"}, k.extensions[0])
+}
+
+// FindTables returns the files at the paths in the order of [Open], if all are tables, and otherwise nil.
+func FindTables(paths []string, as As) []string {
+	if !slices.ContainsFunc(paths, func(path string) bool { return !isTable(path) }) {
+		return paths
+	}
+	if slices.ContainsFunc(paths, func(path string) bool { k, _ := kindOf(path); return k != nil && !isTable(path) }) {
+		return nil
+	}
+	c, err := Open(paths, Options{As: as, SkipUnreadable: true}) // a table with gaps is no point set, but can be moved
+	if err != nil {
+		return nil
+	}
+	defer c.Close()
+	if slices.ContainsFunc(c.Paths(), func(path string) bool { return !isTable(path) }) {
+		return nil
+	}
+	return c.Paths()
+}
+
+// Move writes the tables as CSV, with x and y of the points in item i moved by move(i), and
+// returns how many points that was. The target is a .csv file for one table, or else a folder.
+func (p PointTables) Move(ctx context.Context, target string, names []string, move func(i int) group.Transform) (int, error) {
+	if len(p.Paths) != 1 && len(p.Paths) != len(names) {
+		return 0, fmt.Errorf("there are %d transforms and %d tables; they pair by order, so the counts must agree", len(names), len(p.Paths))
+	}
+	targets, err := p.targets(target)
+	if err != nil {
+		return 0, err
+	}
+	moves := make([]group.Transform, len(names))
+	pixel := group.Scale(cmp.Or(p.PixelSize, 1), 2)
+	for i := range moves {
+		moves[i] = pixel.Mul(move(i)).Mul(pixel.Inverse())
+	}
+	total := 0
+	err = parallel.Ordered(ctx, len(targets), func(i int) (int, error) {
+		t, err := p.read(i, names)
+		if err != nil {
+			return 0, err
+		}
+		return len(t.frames), create(targets[i], func(file *os.File) error { return t.write(file, moves) })
+	}, func(_, points int) error {
+		total += points
+		return nil
+	})
+	return total, err
+}
+
+func (p PointTables) targets(target string) ([]string, error) {
+	if k, extension := kindOf(target); k != nil {
+		if extension != ".csv" || len(p.Paths) > 1 {
+			return nil, fmt.Errorf("%s: one table is written as a .csv file, and many as a folder", target)
+		}
+		return []string{target}, nil
+	}
+	sources := make([]Source, len(p.Paths))
+	for i, path := range p.Paths {
+		sources[i].Path = path
+	}
+	targets := orderedNames(sources, losslessName)
+	for i, name := range targets {
+		targets[i] = filepath.Join(target, name)
+	}
+	return targets, os.MkdirAll(target, 0o777)
+}
+
+// A pointTable is a table whose positions have been found.
+type pointTable struct {
+	*table.Table
+	x, y   int   // columns
+	frames []int // the item of each row
+}
+
+func (p PointTables) read(i int, names []string) (t pointTable, err error) {
+	path := p.Paths[i]
+	if t.Table, err = table.ReadFile(path, table.Axes...); err != nil || len(t.Rows) == 0 {
+		return t, err
+	}
+	frame := p.frameColumn(t.Table)
+	columns := slices.DeleteFunc(t.Coordinates(), func(c int) bool { return c == frame })
+	alone := len(p.Paths) < len(names)
+	switch {
+	case alone && frame < 0:
+		return t, fmt.Errorf("%s has no column %q to say which of the %d items each point is in; add one, or give a table for each item",
+			path, cmp.Or(p.FrameColumn, "frame"), len(names))
+	case len(columns) < 2 || len(columns) > 3:
+		return t, fmt.Errorf("%s: cannot tell which columns are the position; name them x and y", path)
+	}
+	t.x, t.y = columns[0], columns[1]
+	if t.Header != nil && p.PixelSize == 0 && isPhysical(t.Header[t.x]) {
+		return t, fmt.Errorf("%s: column %q is not in pixels; give --pixel-size in its unit", path, t.Header[t.x])
+	}
+	if !alone {
+		t.frames = slices.Repeat([]int{i}, len(t.Rows))
+	} else if t.frames = namedFrames(t.Text(frame), names); t.frames == nil {
+		t.frames, err = p.numberedFrames(t.Table, frame, len(names))
+	}
+	return t, err
+}
+
+// isPhysical reports whether a column's name ends with a unit of length, as in "x [nm]" or "x_um".
+func isPhysical(column string) bool {
+	words := strings.FieldsFunc(strings.ToLower(column), func(r rune) bool { return strings.ContainsRune(" _()[]", r) })
+	return len(words) > 1 && slices.Contains([]string{"nm", "um", "µm", "μm", "micron", "microns", "mm", "cm"}, words[len(words)-1])
+}
+
+func (p PointTables) frameColumn(t *table.Table) int {
+	switch {
+	case p.FrameColumn != "":
+		return t.Column(p.FrameColumn)
+	case t.Column("axis-2") >= 0: // napari's points in a movie
+		return t.Column("axis-0")
+	}
+	return t.Column("frame", "t", "slice", "item", "name")
+}
+
+// namedFrames returns the items that the cells name, or nil unless all do.
+func namedFrames(cells, names []string) []int {
+	index := make(map[string]int, len(names))
+	for i, name := range names {
+		index[name] = i
+	}
+	frames := make([]int, len(cells))
+	for row, cell := range cells {
+		var known bool
+		if frames[row], known = index[cell]; !known || cell == "" {
+			return nil
+		}
+	}
+	return frames
+}
+
+func (p PointTables) numberedFrames(t *table.Table, column, count int) ([]int, error) {
+	numbers, err := t.Numbers(column)
+	if err != nil {
+		return nil, err
+	}
+	first := 0
+	switch {
+	case p.FirstFrame != nil:
+		first = *p.FirstFrame
+	case !slices.Contains(numbers, 0):
+		first = 1
+	}
+	frames := make([]int, len(numbers))
+	for row, v := range numbers {
+		if v != math.Floor(v) || v < float64(first) || v >= float64(first+count) {
+			return nil, t.Errorf(row, "%s %q is not one of the %d items, numbered from %d", t.Header[column], t.Rows[row][column], count, first)
+		}
+		frames[row] = int(v) - first
+	}
+	if p.FirstFrame == nil && first == 1 && !slices.Contains(frames, count-1) {
+		return nil, t.Errorf(0, "column %q has neither 0 nor %d, so it could count from 0 or from 1; give --first-frame", t.Header[column], count)
+	}
+	return frames, nil
+}
+
+func (t pointTable) write(w io.Writer, moves []group.Transform) error {
+	out := table.NewWriter(w, t.Header...)
+	if len(t.Rows) == 0 {
+		return out.Flush()
+	}
+	texts, cells := make([][]string, len(t.Rows[0])), make([]any, len(t.Rows[0]))
+	for c := range texts {
+		texts[c] = t.Text(c)
+	}
+	for row, frame := range t.frames {
+		for c := range cells {
+			// Other cells keep their text, but for decimal commas: a table has one decimal mark.
+			if cells[c] = texts[c][row]; strings.Contains(texts[c][row], ",") {
+				if v, err := t.Number(row, c); err == nil {
+					cells[c] = v
+				}
+			}
+		}
+		x, errX := t.Number(row, t.x)
+		y, errY := t.Number(row, t.y)
+		if err := cmp.Or(errX, errY); err != nil {
+			return err
+		}
+		cells[t.x], cells[t.y] = moves[frame].ApplyXY(x, y)
+		out.Row(cells...)
+	}
+	return out.Flush()
+}

@@ -1,0 +1,70 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"github.com/congeal/congeal/align"
+	"github.com/congeal/congeal/format"
+	"github.com/congeal/congeal/format/transforms"
+	"github.com/congeal/congeal/raster"
+)
+
+// warpFlags gives a command that writes moved images the flags that say how.
+func warpFlags(cmd *cobra.Command) *align.ApplyOptions {
+	o := new(align.ApplyOptions)
+	cmd.Flags().BoolVar(&o.Crop, "crop", false, "keep only the area that every ok item covers")
+	choiceFlag(cmd, &o.Interpolation, "interpolation", "how to find values between pixels (default: cubic, or nearest for labels and masks)",
+		raster.Nearest, raster.Linear, raster.Cubic)
+	cmd.Flags().Func("fill", "the `number`, or nan, for where an item does not reach (default: 0, or the value of a plain border)", func(text string) error {
+		fill, err := strconv.ParseFloat(text, 64)
+		if o.Fill = &fill; err != nil {
+			return errors.New("give a number or nan")
+		}
+		return nil
+	})
+	return o
+}
+
+// writeAligned adds the aligned images to the output folder: aligned.tif for a stack, and otherwise aligned/.
+func (j *job) writeAligned(items *format.Collection, table transforms.Table, o *align.ApplyOptions) error {
+	if j.resultsOnly {
+		return nil
+	}
+	if items.IsStack() {
+		return j.writeMoved("aligned.tif", items, table, *o)
+	}
+	return j.writeMoved("aligned", items, table, *o)
+}
+
+// writeMoved writes the items, moved by the table's transforms, as the named part of the output.
+func (j *job) writeMoved(part string, items *format.Collection, table transforms.Table, o align.ApplyOptions) error {
+	o.Status, o.Sizes = table.Status, table.Sizes
+	moved, err := align.Apply(j.ctx, items, table.Transforms, o)
+	if err != nil {
+		return err
+	}
+	if err := items.WriteLike(j.ctx, j.out.Path(part), moved, j.progress); err != nil {
+		return err
+	}
+	how := ""
+	if moved.Interpolation != "" {
+		j.summary.set("interpolation", moved.Interpolation)
+		if how = fmt.Sprintf(", with %s interpolation", moved.Interpolation); moved.Labels {
+			how += " because the images look like labels or masks"
+		}
+	}
+	j.summary.say("Wrote %s%s.", j.out.Final(part), how)
+	j.sayCrop(moved.Mapping)
+	return nil
+}
+
+func (j *job) sayCrop(m *align.Mapping) {
+	if crop := m.Crop; !crop.Empty() {
+		j.summary.say("The crop is %d x %d pixels, from (%d, %d) of the common frame.", crop.Dx(), crop.Dy(), crop.Min.X, crop.Min.Y)
+		j.summary.set("crop", map[string]int{"x": crop.Min.X, "y": crop.Min.Y, "width": crop.Dx(), "height": crop.Dy()})
+	}
+}

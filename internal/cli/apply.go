@@ -1,0 +1,124 @@
+package cli
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/spf13/cobra"
+
+	"github.com/congeal/congeal/align"
+	"github.com/congeal/congeal/format"
+	"github.com/congeal/congeal/format/transforms"
+	"github.com/congeal/congeal/item"
+	"github.com/congeal/congeal/raster"
+)
+
+func init() { commands = append(commands, applyCommand) }
+
+func applyCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "apply TRANSFORMS INPUT... -o OUT",
+		Short: "Bring other channels, label images or points into the common frame, or back",
+		Long: `Move images or points by the transforms that align found. Rows pair with items by
+order, and the counts must agree. One table of points may serve for all items if
+it has a frame column.
+
+The output has the form of the input: name a .tif or .npy for a stack, a .csv for
+one table, and a folder for many files.`,
+		Example: `  congeal apply out/transforms.csv red.tif -o red-aligned.tif
+  congeal apply out/transforms.csv spots.csv -o spots-aligned.csv
+  congeal apply out/transforms.csv masks/ --inverse -o raw-masks`,
+		Args: cobra.MinimumNArgs(2),
+	}
+	var (
+		labels     bool
+		firstFrame int
+		points     format.PointTables
+	)
+	o, flags := warpFlags(cmd), cmd.Flags()
+	flags.BoolVar(&o.Inverse, "inverse", false, "go from the common frame back to each item's own")
+	flags.BoolVar(&labels, "labels", false, "the images are labels: make no new values (found unasked where it is clear)")
+	flags.StringVar(&points.FrameColumn, "frame-column", "", "the `name` of the column that says which item a point is in (default: frame, t, slice, item or name)")
+	flags.IntVar(&firstFrame, "first-frame", 0, "the number of the first item in that column (default: 0 or 1, as its numbers show)")
+	flags.Float64Var(&points.PixelSize, "pixel-size", 0, "the length of a pixel, for tables whose positions are not in pixels")
+	cmd.MarkFlagsMutuallyExclusive("labels", "interpolation")
+	j := newJob(cmd, "the file or folder to write", func(j *job, args []string) error {
+		if !(points.PixelSize >= 0) || math.IsInf(points.PixelSize, 0) {
+			return usagef("--pixel-size must be a positive number")
+		}
+		if labels {
+			o.Interpolation = raster.Nearest
+		}
+		if flags.Changed("first-frame") {
+			points.FirstFrame = &firstFrame
+		}
+		table, err := transforms.Read(args[0])
+		if err != nil {
+			return err
+		}
+		if points.Paths = format.FindTables(args[1:], j.reading.As); points.Paths != nil {
+			err = j.applyToTables(args[0], table, points, *o)
+		} else {
+			err = j.applyToItems(args[0], table, args[1:], *o)
+		}
+		j.sayUnaligned(table)
+		return err
+	})
+	j.inputFlags(cmd)
+	return cmd
+}
+
+func (j *job) applyToItems(path string, table transforms.Table, inputs []string, o align.ApplyOptions) error {
+	items, err := j.open(inputs...)
+	if err != nil {
+		return err
+	}
+	if items.Len() != len(table.Names) {
+		return fmt.Errorf("%s has %d rows, and the input has %d items (%s to %s); they pair by order, so the counts must agree",
+			path, len(table.Names), items.Len(), items.Name(0), items.Name(items.Len()-1))
+	}
+	names := make([]string, items.Len())
+	for i := range names {
+		names[i] = items.Name(i)
+	}
+	if err := table.CheckOrder(names); err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	if err := j.startFile(); err != nil {
+		return err
+	}
+	j.summary.set("items", items.Len())
+	return j.writeMoved("", items, table, o)
+}
+
+func (j *job) applyToTables(path string, table transforms.Table, points format.PointTables, o align.ApplyOptions) error {
+	o.Status, o.Sizes = table.Status, table.Sizes
+	mapping, err := align.NewMapping(table.Transforms, o)
+	if err == nil {
+		err = table.CheckOrder(points.Paths)
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	if err := j.startFile(points.Paths...); err != nil {
+		return err
+	}
+	count, err := points.Move(j.ctx, j.out.Path(""), table.Names, mapping.Move)
+	j.summary.say("Wrote %s, with %d points.", j.target, count)
+	j.summary.set("points", count)
+	j.sayCrop(mapping)
+	return err
+}
+
+// sayUnaligned warns of the rows whose transforms align did not trust.
+func (j *job) sayUnaligned(table transforms.Table) {
+	var names []string
+	for i, status := range table.Status {
+		if status != item.OK {
+			names = append(names, table.Names[i])
+		}
+	}
+	if j.summary.set("not_ok", len(names)); len(names) > 0 {
+		j.summary.say("Not aligned, by their status: %d of %d rows, the first being %s.", len(names), len(table.Status), names[0])
+	}
+}
