@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"image"
+	"image/color"
 	"image/gif"
 	"io"
 	"slices"
@@ -65,7 +66,7 @@ func DecodeGIF(data []byte) ([]*raster.Image, error) {
 	if err != nil {
 		return nil, damaged(err)
 	}
-	rgb := slices.ContainsFunc(g.Image, func(m *image.Paletted) bool { _, rgb, _ := lookup(m.Palette); return rgb })
+	rgb := slices.ContainsFunc(g.Image, func(m *image.Paletted) bool { return slices.ContainsFunc(m.Palette, hasHue) })
 	screen := raster.NewImage(layoutOf(g.Config.Width, g.Config.Height, raster.Uint8, rgb, true))
 	frames, opaque := make([]*raster.Image, len(g.Image)), true
 	for i, part := range g.Image {
@@ -88,6 +89,11 @@ func DecodeGIF(data []byte) ([]*raster.Image, error) {
 	return frames, nil
 }
 
+func hasHue(c color.Color) bool {
+	r, g, b, _ := c.RGBA()
+	return r != g || g != b
+}
+
 func dropAlpha(m *raster.Image) {
 	m.Channels, m.Alpha = m.Channels-1, false
 	m.Data = m.Data[:m.W*m.H*m.Channels]
@@ -95,7 +101,11 @@ func dropAlpha(m *raster.Image) {
 
 // paint draws the opaque pixels of a part on the screen.
 func paint(screen *raster.Image, part *image.Paletted) {
-	table, _, _ := lookup(part.Palette)
+	var table [256][4]byte
+	for i, entry := range part.Palette {
+		c := color.RGBAModel.Convert(entry).(color.RGBA)
+		table[i] = [4]byte{c.R, c.G, c.B, c.A}
+	}
 	for c := range screen.Channels {
 		plane, from := screen.PlaneBytes(c), packed{channels: 4}.source(screen.Layout, c)
 		for y := range part.Rect.Dy() {

@@ -3,7 +3,6 @@ package picture
 import (
 	"bytes"
 	"image"
-	"image/color"
 	"image/draw"
 
 	"github.com/congeal/congeal/raster"
@@ -84,7 +83,7 @@ func fromStandard(decoded image.Image, rgb bool) *raster.Image {
 	case *image.NRGBA64:
 		return packed{m.Pix, m.Stride, 4}.unpack(layoutOf(w, h, raster.Uint16, rgb, true))
 	case *image.Paletted:
-		return fromPaletted(m)
+		return raster.FromPaletted(m)
 	case *image.YCbCr:
 		return fromYCbCr(m)
 	}
@@ -93,35 +92,13 @@ func fromStandard(decoded image.Image, rgb bool) *raster.Image {
 	return fromStandard(opaque, true)
 }
 
-// lookup returns a palette as red, green, blue and alpha by index, and whether it has colour and transparency.
-func lookup(palette color.Palette) (table *[256][4]byte, rgb, alpha bool) {
-	table = new([256][4]byte)
-	for i, entry := range palette[:min(len(palette), len(table))] {
-		c := color.NRGBAModel.Convert(entry).(color.NRGBA)
-		table[i] = [4]byte{c.R, c.G, c.B, c.A}
-		rgb, alpha = rgb || c.R != c.G || c.G != c.B, alpha || c.A < 255
-	}
-	return table, rgb, alpha
-}
-
-func fromPaletted(src *image.Paletted) *raster.Image {
-	table, rgb, alpha := lookup(src.Palette)
-	m := raster.NewImage(layoutOf(src.Rect.Dx(), src.Rect.Dy(), raster.Uint8, rgb, alpha))
-	for c := range m.Channels {
-		plane, from := m.PlaneBytes(c), packed{channels: 4}.source(m.Layout, c)
-		for y := range m.H {
-			for x, index := range src.Pix[y*src.Stride:][:m.W] {
-				plane[y*m.W+x] = table[index][from]
-			}
-		}
-	}
-	return m
-}
-
 // Standard returns m as an image of the standard library. Unsigned samples of 8 and 16 bits
 // keep their values, and others are brought to 8 bits by their [Range]. Of several slices
-// it takes the first, and of several channels that are not colours the first.
+// it takes the first, and of several channels that are not colours the first. A palette is kept.
 func Standard(m *raster.Image) image.Image {
+	if m.Indexed != nil {
+		return m.Indexed
+	}
 	if m.Type != raster.Uint16 {
 		m = eightBits(m)
 	}

@@ -34,7 +34,8 @@ func WritePNG(w io.Writer, m *raster.Image) error { return pngEncoder.Encode(w, 
 
 // WriteJPEG writes m in 8 bits, at a quality of 95.
 func WriteJPEG(w io.Writer, m *raster.Image) error {
-	standard := Standard(flatten(eightBits(m)))
+	flat := flatten(eightBits(m))
+	standard := Standard(&raster.Image{Layout: flat.Layout, Data: flat.Data}) // without any palette
 	if c, ok := standard.(*image.NRGBA); ok { // the encoder is much faster on this type
 		standard = (*image.RGBA)(c)
 	}
