@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sort"
 	"strconv"
+	"strings"
 	"sync"
 
 	"github.com/congeal/congeal/item"
@@ -18,7 +19,7 @@ type Collection struct {
 	inputs     []*input
 	sources    []Source // one for each input
 	count      int
-	passedOver int
+	passedOver []string
 	handles    handles
 
 	mutex   sync.Mutex
@@ -117,7 +118,7 @@ func (c *Collection) Find(name string) (int, error) {
 }
 
 // PassedOver counts the hidden files, files of other kinds and subfolders in the folders given.
-func (c *Collection) PassedOver() int { return c.passedOver }
+func (c *Collection) PassedOver() int { return len(c.passedOver) }
 
 // Notes says in a few lines how files were read, what was passed over, and which items have been skipped so far.
 func (c *Collection) Notes() []string {
@@ -128,8 +129,8 @@ func (c *Collection) Notes() []string {
 		}
 	}
 	notes = abridge(notes, "files")
-	if c.passedOver > 0 {
-		notes = append(notes, fmt.Sprintf("Passed over %s (hidden, or of another kind).", plural(c.passedOver, "file")))
+	if len(c.passedOver) > 0 {
+		notes = append(notes, c.passedOverNote())
 	}
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
@@ -139,8 +140,31 @@ func (c *Collection) Notes() []string {
 	return append(notes, abridge(skipped, "unreadable items")...)
 }
 
+// passedOverNote names first the files that the user is likeliest to have meant as items.
+func (c *Collection) passedOverNote() string {
+	_, usual := kindOf(c.inputs[0].path)
+	likeness := func(path string) int {
+		switch k, extension := kindOf(path); {
+		case hidden(filepath.Base(path)):
+			return 0
+		case k == nil:
+			return 1
+		case extension != usual:
+			return 2
+		}
+		return 3
+	}
+	paths := slices.SortedStableFunc(slices.Values(c.passedOver), func(a, b string) int { return likeness(b) - likeness(a) })
+	if len(paths) > shown {
+		paths = append(paths[:shown], "...")
+	}
+	return fmt.Sprintf("Passed over %s, hidden or of another kind: %s", plural(len(c.passedOver), "file"), strings.Join(paths, ", "))
+}
+
+// shown is how many of a long list are worth naming.
+const shown = 3
+
 func abridge(lines []string, things string) []string {
-	const shown = 3
 	if len(lines) <= shown+1 {
 		return lines
 	}

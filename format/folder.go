@@ -15,7 +15,7 @@ import (
 )
 
 // findInFolder returns the inputs in a folder that the user gave.
-func (c *Collection) findInFolder(path string, passed *int) ([]*input, error) {
+func (c *Collection) findInFolder(path string, passed *[]string) ([]*input, error) {
 	inputs, err := c.walk(path, nil, passed)
 	if err != nil || len(inputs) > 0 {
 		return inputs, err
@@ -31,7 +31,7 @@ func (c *Collection) findInFolder(path string, passed *int) ([]*input, error) {
 }
 
 // walk returns the inputs in a folder or, if it has none, those of its subfolders.
-func (c *Collection) walk(path string, above []fs.FileInfo, passed *int) ([]*input, error) {
+func (c *Collection) walk(path string, above []fs.FileInfo, passed *[]string) ([]*input, error) {
 	self, err := os.Stat(path)
 	if err != nil {
 		return nil, named(path, err)
@@ -42,27 +42,27 @@ func (c *Collection) walk(path string, above []fs.FileInfo, passed *int) ([]*inp
 	if err := limit.Count(len(above), limit.Depth, "levels of folders"); err != nil {
 		return nil, named(path, err)
 	}
-	files, folders, total, err := list(path)
+	files, folders, err := list(path, passed)
 	if err != nil {
 		return nil, named(path, err)
 	}
-	inputs := c.choose(files)
-	if *passed += total - len(inputs); len(inputs) > 0 {
-		return c.clipsIfWanted(path, inputs), nil
+	parallel.Each(len(files), func(i int) { c.open(files[i]) })
+	if files = c.choose(files, passed); len(files) > 0 {
+		*passed = append(*passed, folders...)
+		return c.clipsIfWanted(path, files), nil
 	}
-	*passed -= len(folders)
 	for _, folder := range folders {
 		below, err := c.walk(folder, append(above, self), passed)
 		if err != nil {
 			return nil, err
 		}
-		inputs = append(inputs, below...)
+		files = append(files, below...)
 	}
-	return inputs, nil
+	return c.choose(files, passed), nil
 }
 
-// list returns a folder's files of known kinds and its subfolders, in natural order, and counts all its entries.
-func list(path string) (files []*input, folders []string, total int, err error) {
+// list returns a folder's files of known kinds and its subfolders, in natural order, and passes over the rest.
+func list(path string, passed *[]string) (files []*input, folders []string, err error) {
 	entries, err := os.ReadDir(path)
 	slices.SortFunc(entries, func(a, b fs.DirEntry) int { return NaturalOrder(a.Name(), b.Name()) })
 	for _, entry := range entries {
@@ -74,14 +74,16 @@ func list(path string) (files []*input, folders []string, total int, err error) 
 			}
 		}
 		switch k, _ := kindOf(name); {
-		case hidden(entry.Name()):
-		case mode.IsDir():
+		case strings.HasSuffix(name, ".congeal-files"): // congeal's own record is not worth a word
+		case mode.IsDir() && !hidden(entry.Name()):
 			folders = append(folders, name)
-		case mode.IsRegular() && k != nil && (k.read != nil || k.open != nil):
+		case mode.IsRegular() && !hidden(entry.Name()) && k != nil && k.readable():
 			files = append(files, &input{path: name, kind: k, inFolder: true})
+		default:
+			*passed = append(*passed, name)
 		}
 	}
-	return files, folders, len(entries), err
+	return files, folders, err
 }
 
 // within joins a name to a folder, keeping the folder as the user spelled it.
@@ -97,23 +99,42 @@ func hidden(name string) bool {
 	return strings.HasPrefix(name, ".") || strings.HasPrefix(name, "~$") || name == "__MACOSX" || name == "@eaDir" || strings.HasSuffix(name, ".partial")
 }
 
-// choose opens the files of a folder and keeps those of its main form. Meshes come with textures, and
-// both with tables, so a later form gives way only when it is outnumbered by more than two to one.
-func (c *Collection) choose(files []*input) []*input {
-	parallel.Each(len(files), func(i int) { c.open(files[i]) })
-	files = slices.DeleteFunc(files, func(in *input) bool { return errors.Is(in.err, errClutter) || !c.options.As.admits(in.form) })
+// choose keeps the opened files of the main form, and passes over the rest.
+func (c *Collection) choose(files []*input, passed *[]string) []*input {
+	keep := func(wanted func(*input) bool) {
+		files = slices.DeleteFunc(files, func(in *input) bool {
+			if !wanted(in) {
+				*passed = append(*passed, in.path)
+			}
+			return !wanted(in)
+		})
+	}
+	keep(func(in *input) bool { return !errors.Is(in.err, errClutter) && c.options.As.admits(in.form) })
+	main := mainForm(files, c.options.As)
+	// A file that would not open has no form. It is taken for an item if items have its kind.
+	usual := map[*kind]bool{}
+	for _, in := range files {
+		usual[in.kind] = usual[in.kind] || in.form == main
+	}
+	keep(func(in *input) bool { return in.form == main || in.form == anyForm && usual[in.kind] })
+	return files
+}
+
+// mainForm returns what the files are for. Meshes come with textures, and both with
+// tables, so a later form gives way only when it is outnumbered by more than two to one.
+func mainForm(files []*input, as As) form {
 	var counts [meshForm + 1]int
 	for _, in := range files {
 		counts[in.form]++
 	}
+	if as == Points && counts[pointForm] > 0 {
+		return pointForm
+	}
 	main := meshForm
-	for main > pointForm && 2*counts[main] < max(1, slices.Max(counts[pointForm:])) {
+	for main > anyForm && 2*counts[main] < max(1, slices.Max(counts[pointForm:])) {
 		main--
 	}
-	if c.options.As == Points && counts[pointForm] > 0 {
-		main = pointForm
-	}
-	return slices.DeleteFunc(files, func(in *input) bool { return in.form != main && in.form != anyForm })
+	return main
 }
 
 func (as As) admits(f form) bool {

@@ -40,6 +40,8 @@ type kind struct {
 
 var kinds []kind
 
+func (k kind) readable() bool { return k.read != nil || k.open != nil }
+
 // contents are what an opened file holds.
 type contents struct {
 	count  int
@@ -86,7 +88,7 @@ func unknownKind(path string) error {
 		quoted := "'" + strings.ReplaceAll("file:"+path, "'", `'\''`) + "'"
 		return fmt.Errorf("video is not read; unpack it and give the folder: mkdir frames && ffmpeg -i %s frames/%%06d.png", quoted)
 	}
-	return fmt.Errorf("not a kind of file that is read; those are %s", extensions(func(k kind) bool { return k.read != nil || k.open != nil }))
+	return fmt.Errorf("not a kind of file that is read; those are %s", extensions(kind.readable))
 }
 
 // extensions lists the first extension of each kind that passes the test.

@@ -61,13 +61,13 @@ type input struct {
 
 func (c *Collection) addAll(paths []string) error {
 	found, failures := make([][]*input, len(paths)), make([]error, len(paths))
-	passed := make([]int, len(paths))
+	passed := make([][]string, len(paths))
 	parallel.Each(len(paths), func(i int) { found[i], failures[i] = c.find(paths[i], &passed[i]) })
 	for i, inputs := range found {
 		if failures[i] != nil {
 			return failures[i]
 		}
-		c.passedOver += passed[i]
+		c.passedOver = append(c.passedOver, passed[i]...)
 		for _, in := range inputs {
 			if err := c.add(in); err != nil {
 				return err
@@ -77,8 +77,8 @@ func (c *Collection) addAll(paths []string) error {
 	return nil
 }
 
-// find returns the opened inputs at a path that the user gave, and counts the files that it passes over.
-func (c *Collection) find(path string, passed *int) ([]*input, error) {
+// find returns the opened inputs at a path that the user gave, and lists the files that it passes over.
+func (c *Collection) find(path string, passed *[]string) ([]*input, error) {
 	info, err := os.Stat(path)
 	if whole, index, ok := splitName(path); errors.Is(err, fs.ErrNotExist) && ok {
 		return c.findOne(whole, index)

@@ -88,8 +88,8 @@ func readSets(f *file) (sets []bag.Bag, note string, err error) {
 		return nil, "", clutter{table.ErrNoPoints}
 	case len(columns) > maxTuple && f.as != Points:
 		return nil, "", clutter{fmt.Errorf("%d columns of numbers; name the coordinates x, y and z, or give --as points to take them all", len(columns))}
-	case len(columns) == 1 && f.inFolder && f.as != Points:
-		return nil, "", clutter{errors.New("one column of numbers")}
+	case len(columns) == 1 && f.as != Points:
+		return nil, "", clutter{errors.New("only one column of numbers; give --as points to take them as points on a line")}
 	}
 	points, err := t.PointsIn(columns)
 	if err != nil {

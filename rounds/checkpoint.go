@@ -26,7 +26,7 @@ type Store interface {
 type Checkpoints struct {
 	Store Store
 	// Interval is the time between saves. Zero leaves it to the engine: two seconds,
-	// or longer as needed to keep saving to a fiftieth of the time.
+	// or longer as needed to keep saving to a fiftieth of the time. A negative one saves every round.
 	Interval time.Duration
 
 	mutex   sync.Mutex
@@ -143,7 +143,7 @@ func (c *checkpoint) endRound(e Estimator, states []any) {
 
 func (c *checkpoint) due(states []any) bool {
 	waited := time.Since(c.last)
-	if c.job.Interval > 0 {
+	if c.job.Interval != 0 {
 		return waited >= c.job.Interval
 	}
 	if waited >= leastInterval && c.cost == 0 {

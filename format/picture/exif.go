@@ -20,11 +20,11 @@ func jpegExif(data []byte) []byte {
 	return nil
 }
 
-// pngExif returns the eXIf chunk of a PNG, or nil.
-func pngExif(data []byte) []byte {
+// pngChunk returns the first chunk of a PNG with the given name, or nil.
+func pngChunk(data []byte, name string) []byte {
 	for data = data[8:]; len(data) >= 12; {
 		length := min(int(binary.BigEndian.Uint32(data)), len(data)-12)
-		if string(data[4:8]) == "eXIf" {
+		if string(data[4:8]) == name {
 			return data[8 : 8+length]
 		}
 		data = data[12+length:]

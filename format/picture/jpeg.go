@@ -94,7 +94,11 @@ func (u upsampler) row(dst, plane []byte, y int) {
 		return
 	}
 	u.mixed[0], u.mixed[u.w+1] = mixed[0], mixed[u.w-1]
+	even, odd := int32(8), int32(7) // halves round up and down in turn
+	if u.down == 1 {
+		even, odd = 4, 8
+	}
 	for x, centre := range mixed {
-		dst[2*x], dst[2*x+1] = byte((3*centre+u.mixed[x]+8)>>4), byte((3*centre+u.mixed[x+2]+7)>>4)
+		dst[2*x], dst[2*x+1] = byte((3*centre+u.mixed[x]+even)>>4), byte((3*centre+u.mixed[x+2]+odd)>>4)
 	}
 }

@@ -6,6 +6,7 @@ package picture
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"image"
@@ -18,7 +19,7 @@ import (
 )
 
 // Decode returns the picture in a file, whose format it tells from the first bytes.
-// Of an animation it returns the first frame.
+// Of a GIF it returns the first frame.
 func Decode(data []byte) (*raster.Image, error) {
 	switch lead := string(data[:min(len(data), 2)]); lead {
 	case "\x89P":
@@ -61,11 +62,14 @@ func decodePNG(data []byte) (*raster.Image, error) {
 	if err := checkSize(config, depth*channels, len(data), limit.Deflate); err != nil {
 		return nil, err
 	}
+	if animation := pngChunk(data, "acTL"); len(animation) >= 4 && binary.BigEndian.Uint32(animation) > 1 {
+		return nil, errors.New("an animated PNG is not read; save its frames as files or as a TIFF stack")
+	}
 	decoded, err := png.Decode(bytes.NewReader(data))
 	if err != nil {
 		return nil, damaged(err)
 	}
-	return upright(fromStandard(decoded, colourType&2 != 0), pngExif(data)), nil
+	return upright(fromStandard(decoded, colourType&2 != 0), pngChunk(data, "eXIf")), nil
 }
 
 func decodeBMP(data []byte) (*raster.Image, error) {

@@ -36,14 +36,16 @@ func WritePNG(w io.Writer, m *raster.Image) error { return pngEncoder.Encode(w, 
 func WriteJPEG(w io.Writer, m *raster.Image) error {
 	flat := flatten(eightBits(m))
 	standard := Standard(&raster.Image{Layout: flat.Layout, Data: flat.Data}) // without any palette
-	if c, ok := standard.(*image.NRGBA); ok { // the encoder is much faster on this type
+	if c, ok := standard.(*image.NRGBA); ok {                                 // the encoder is much faster on this type
 		standard = (*image.RGBA)(c)
 	}
 	return jpeg.Encode(w, standard, &jpeg.Options{Quality: 95})
 }
 
 // WriteBMP writes m in 8 bits.
-func WriteBMP(w io.Writer, m *raster.Image) error { return bmp.Encode(w, Standard(flatten(eightBits(m)))) }
+func WriteBMP(w io.Writer, m *raster.Image) error {
+	return bmp.Encode(w, Standard(flatten(eightBits(m))))
+}
 
 // flatten returns an 8-bit image as it looks over white, without alpha.
 func flatten(m *raster.Image) *raster.Image {

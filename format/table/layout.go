@@ -11,6 +11,7 @@ import (
 // A layout is what the usual row of a table looks like.
 type layout struct {
 	width   int    // its cells, up to the last that is filled
+	fields  int    // with the empty ones after
 	numbers int    // how many are numbers
 	numeric []bool // which are
 }
@@ -28,7 +29,7 @@ func usual(records []record) layout {
 			weight = 1 + 2*min(shape[1], 2)
 		}
 		if votes[shape] += weight; votes[shape] >= most {
-			best, example, most = layout{width: shape[0], numbers: shape[1]}, r, votes[shape]
+			best, example, most = layout{width: shape[0], fields: r.fields, numbers: shape[1]}, r, votes[shape]
 		}
 	}
 	for _, cell := range example.cells {
@@ -54,6 +55,29 @@ func (l layout) isData(r record) bool {
 	return l.numbers > 0 && len(r.cells) >= l.width && r.numbers() >= l.numbers
 }
 
+// admits reports whether a record is as wide as a header could be. A sentence is not, though it splits into words.
+func (l layout) admits(r record) bool {
+	width := len(r.names())
+	if r.spaced || isComment(r) {
+		return width == l.width || width == l.width-1 && width > 1 && !isComment(r)
+	}
+	return width > 1 || l.width == 1
+}
+
+// isTitle reports whether a record is words, perhaps numbered, that cannot be a row of numbers.
+func (l layout) isTitle(r record) bool {
+	first, last := r.cells[0], r.cells[len(r.cells)-1]
+	if r.spaced && l.numbers == l.width && !isNumber(first) && !isMissing(first) && strings.Trim(last, "0123456789:") == "" {
+		return true // as in "Outline 7"
+	}
+	return len(r.cells) < l.width && (l.isWords(r) || l.numeric[0] && !isNumber(first) && !isMissing(first))
+}
+
+// isUnits reports whether a record could be the units of columns of numbers.
+func (l layout) isUnits(r record) bool {
+	return l.numbers > 1 && (l.isWords(r) || strings.Trim(strings.Join(r.cells[1:], ""), "-") == "" && r.numbers() == 0 && len(r.cells) >= l.width)
+}
+
 func isComment(r record) bool {
 	first := r.cells[0]
 	return first == "#" || strings.HasPrefix(first, "# ") || strings.HasPrefix(first, "##") || strings.HasPrefix(first, "```")
@@ -62,10 +86,10 @@ func isComment(r record) bool {
 // names returns a record as a header. NumPy writes one as a comment.
 func (r record) names() []string {
 	names := slices.Clone(r.cells)
-	if names[0] == "#" && len(names) > 1 && r.spaced {
-		return names[1:]
-	}
 	names[0] = strings.TrimLeft(names[0], "# ")
+	if r.spaced { // where the mark of a comment and units are cells of their own
+		return slices.DeleteFunc(names, func(name string) bool { return name == "" || name[0] == '(' || name[0] == '[' })
+	}
 	return names
 }
 
@@ -89,10 +113,10 @@ func wantedHeader(records []record, wanted []string) int {
 				score += 2
 			}
 		}
-		if score > 0 && len(r.names()) >= l.width {
+		if width := len(r.names()); score > 0 && width >= l.width {
 			score++
 		}
-		if score > most && (len(r.cells) > 1 || l.width == 1) {
+		if score > most && l.admits(r) {
 			best, most = i, score
 		}
 	}
@@ -110,15 +134,17 @@ func plainHeader(records []record) int {
 		if l.isData(r) && !isComment(r) {
 			break
 		}
-		width := len(r.names())
-		fits := width == l.width || !isComment(r) && width > 1 && (width == l.width-1 || width > l.width && !r.spaced && r.fields == records[min(i+1, len(records)-1)].fields)
-		if !fits || !l.isWords(r) {
+		if !l.admits(r) || !l.isWords(r) || len(r.names()) < l.width-1 || len(r.names()) > l.fields {
 			continue
 		}
 		// A row of group names or of units repeats itself.
 		if distinct := len(slices.Compact(slices.Sorted(slices.Values(r.names())))); distinct > most || best >= 0 && r.afterGap {
 			best, most = i, distinct
 		}
+	}
+	// A column of labels may have both words and numbers, and then a word at its top is no name.
+	if best >= 0 && l.numbers == 1 && slices.ContainsFunc(records[best+1:], l.isWords) {
+		return -1
 	}
 	return best
 }
@@ -148,8 +174,10 @@ func (t *Table) arrange(records []record, wanted []string) error {
 		at = plainHeader(records)
 	}
 	var header []string
+	var unnamed int
 	if at >= 0 {
-		header, t.Header, records = records[at].cells, records[at].names(), records[at+1:]
+		header, t.Header, unnamed = records[at].cells, records[at].names(), records[at].fields-len(records[at].cells)
+		records = records[at+1:]
 	}
 	l, gap := usual(records), false
 	for i, r := range records {
@@ -157,7 +185,7 @@ func (t *Table) arrange(records []record, wanted []string) error {
 		switch started := t.Rows != nil; {
 		case isComment(r):
 		case !started && t.isPreamble(r, l):
-		case started && (slices.Equal(r.cells, header) || gap && len(r.cells) < l.width && l.isWords(r)):
+		case started && (slices.Equal(r.cells, header) || gap && l.isTitle(r)):
 			gap, t.titled = true, t.titled || i < len(records)-1
 		case started && i == len(records)-1 && key(r.cells[0]) == "total" && l.numbers > 0:
 		default:
@@ -170,36 +198,37 @@ func (t *Table) arrange(records []record, wanted []string) error {
 	if t.Rows == nil {
 		return errors.New("the table has no rows")
 	}
-	return t.square()
+	return t.square(unnamed)
 }
 
 // isPreamble reports whether a record above the first row is no row: units below
 // a header or, where there is none, a title, a labelled value or a count of rows.
 func (t *Table) isPreamble(r record, l layout) bool {
-	if strings.HasPrefix(r.cells[0], "sep=") || l.isWords(r) {
-		return true
-	}
-	if t.Header != nil || len(r.cells) >= l.width {
-		return false
+	if t.Header != nil {
+		return l.isUnits(r) || l.numbers > 1 && l.isTitle(r)
 	}
 	_, notCount := strconv.Atoi(r.cells[0])
-	return len(r.cells) == 1 && (notCount == nil || !isNumber(r.cells[0])) || l.numeric[0] && !isNumber(r.cells[0]) && !isMissing(r.cells[0])
+	lone := len(r.cells) == 1 && l.width > 1 && l.numbers > 0 && (notCount == nil || !isNumber(r.cells[0]))
+	return lone || strings.HasPrefix(r.cells[0], "sep=") || l.isTitle(r) || l.numbers > 1 && l.isWords(r)
 }
 
-// square gives the header and every row one length.
-func (t *Table) square() error {
+// square gives the header and every row one length. The header ends in the given number of empty cells.
+func (t *Table) square(unnamed int) error {
 	width, cells := len(t.Header), 0
-	if t.Header != nil && t.hasRowNames() {
+	if t.Header != nil && unnamed == 0 && t.hasRowNames() {
 		t.Header, width = slices.Insert(t.Header, 0, ""), width+1
 	}
 	for r, row := range t.Rows {
-		if t.Header != nil && len(row) > width {
+		if t.Header != nil && len(row) > len(t.Header)+unnamed {
 			return t.Errorf(r, "%d cells under a header of %d; a cell that holds the separator %q needs quotes", len(row), width, t.separator)
 		}
 		width, cells = max(width, len(row)), cells+len(row)
 	}
 	if width*len(t.Rows) > 1<<20+32*cells {
 		return fmt.Errorf("not a table: its rows are far shorter than the longest, of %d cells", width)
+	}
+	if t.Header != nil {
+		t.Header = append(t.Header, make([]string, width-len(t.Header))...)
 	}
 	for r, row := range t.Rows {
 		t.Rows[r] = append(row, make([]string, width-len(row))...)

@@ -8,7 +8,7 @@ import (
 
 // parseNumber reads a number with the given decimal mark. The other mark, spaces or apostrophes may part its thousands.
 func parseNumber(cell string, decimal byte) (float64, bool) {
-	if cell == "" || len(cell) > 400 {
+	if cell == "" || len(cell) > 400 || cell[len(cell)-1] == ',' {
 		return 0, false
 	}
 	if c := cell[0] | 0x20; 'a' <= c && c <= 'z' && c != 'i' && c != 'n' { // a word, and not inf or nan
@@ -61,20 +61,37 @@ func isMissing(cell string) bool {
 	return false
 }
 
-// decimalMark returns the mark of the first cell that reads only one way, or 0 if none does: 1,234 and 1.234 read both ways.
-func decimalMark(rows [][]string) byte {
+// decimalMark returns the mark of the first cell that reads only one way. If all read both ways, as 1,234 and 1.234 do,
+// their mark is decimal when it is the one that goes with the separator, or when no number in its column lacks it.
+// Otherwise it is in doubt, and the result is 0.
+func decimalMark(rows [][]string, separator rune) byte {
+	var mark byte
+	var both bool
+	marked, whole := make([]bool, len(rows[0])), make([]bool, len(rows[0]))
 	for _, row := range rows {
-		for _, cell := range row {
-			if !strings.ContainsAny(cell, ",.") {
+		for c, cell := range row {
+			at := strings.IndexAny(cell, ",.")
+			if at < 0 {
+				whole[c] = whole[c] || isNumber(cell)
 				continue
 			}
 			_, point := parseNumber(cell, '.')
-			if _, comma := parseNumber(cell, ','); point && !comma {
+			switch _, comma := parseNumber(cell, ','); {
+			case point && comma:
+				mark, marked[c], both = cell[at], true, both || mark != 0 && mark != cell[at]
+			case point:
 				return '.'
-			} else if comma && !point {
+			case comma:
 				return ','
 			}
 		}
 	}
-	return 0
+	mixed := false
+	for c := range marked {
+		mixed = mixed || marked[c] && whole[c]
+	}
+	if both || (mark == ',') != (separator == ';') && (mixed || separator == ',') {
+		return 0
+	}
+	return mark
 }

@@ -73,7 +73,7 @@ func (t *Table) isNumeric(column int) bool {
 func (t *Table) isIndex(column int) bool {
 	if t.Header != nil {
 		name := key(t.Header[column])
-		if name == "" && column == 0 || slices.Contains(groupNames, name) || slices.Contains([]string{"id", "index", "unnamed0", "point", "landmark", "label", "no"}, name) {
+		if name == "" && (column == 0 || column == len(t.Header)-1) || slices.Contains(groupNames, name) || slices.Contains([]string{"id", "index", "unnamed0", "point", "landmark", "label", "no"}, name) {
 			return true
 		}
 	}

@@ -69,7 +69,7 @@ func regularity(records []record, separator rune) (best float64) {
 		}
 	}
 	if separator == ' ' {
-		return best * 0.8
+		return best * 0.9
 	}
 	return best
 }

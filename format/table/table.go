@@ -6,6 +6,7 @@
 package table
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -29,7 +30,7 @@ type Table struct {
 	path      string
 	lines     []int // where each row starts, from 1
 	separator rune
-	decimal   byte  // '.' or ',', or 0 if no cell tells
+	decimal   byte  // '.' or ',', or 0 if it is in doubt
 	breaks    []int // the rows that follow an empty row or a title
 	titled    bool  // a title or the header again stands at some break
 }
@@ -74,7 +75,7 @@ func Read(r io.Reader, wanted ...string) (*Table, error) {
 	if err := t.arrange(records, wanted); err != nil {
 		return nil, err
 	}
-	t.decimal = decimalMark(t.Rows)
+	t.decimal = decimalMark(t.Rows, separator)
 	return t, nil
 }
 
@@ -126,15 +127,9 @@ func (t *Table) Numbers(column int) ([]float64, error) {
 
 // Number returns one cell as [Table.Numbers] does.
 func (t *Table) Number(row, column int) (float64, error) {
-	cell, decimal := t.Rows[row][column], t.decimal
-	if decimal == 0 {
-		decimal = '.'
-		if isNumber(cell) && strings.Contains(cell, ",") {
-			if t.separator == ',' {
-				return 0, t.Errorf(row, "%q in %s could have a decimal comma or a thousands separator; save numbers with a decimal point and no separator", cell, t.columnName(column))
-			}
-			decimal = ','
-		}
+	cell, decimal := t.Rows[row][column], cmp.Or(t.decimal, '.')
+	if t.decimal == 0 && strings.ContainsAny(cell, ",.") && isNumber(cell) {
+		return 0, t.Errorf(row, "%q in %s could have a decimal mark or a thousands separator; save it with commas between cells and a decimal point", cell, t.columnName(column))
 	}
 	if v, ok := parseNumber(cell, decimal); ok {
 		return v, nil

@@ -73,13 +73,14 @@ func resolve(path string) (string, error) {
 
 // prepare undoes what a killed run left half done, and fails early on what would stop [Output.Commit].
 func (o *Output) prepare() error {
+	o.partial.spared = o.inputs.anyWithin(o.partial)
 	if err := o.recoverSwap(); err != nil {
 		return err
 	}
 	if o.inputs.has(o.resolved) {
 		return fmt.Errorf("%s is an input; choose another output", o.target)
 	}
-	if o.inputs.anyWithin(o.partial) {
+	if o.partial.spared {
 		return fmt.Errorf("%s holds an input; choose another output", o.partial.path)
 	}
 	s := o.newSwap(isFolder(o.resolved))

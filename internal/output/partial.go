@@ -25,7 +25,7 @@ type partial struct {
 	marker  *os.File
 	reused  bool     // an earlier run left it
 	parents []string // the folders made above it, deepest first
-	spared  bool     // nothing in it has been cleared
+	spared  bool     // it holds an input
 }
 
 // claim makes or takes over the partial folder of a target. That is beside the
@@ -56,7 +56,7 @@ func (p *partial) open() (err error) {
 		if !info.IsDir() || len(entries) > 0 && !exists(p.join(markerName)) {
 			return fmt.Errorf("%s is in the way and is not congeal's; move it, or choose another output", p.path)
 		}
-		p.reused, p.spared = true, true
+		p.reused = true
 	} else if err := os.MkdirAll(p.path, 0o777); err != nil {
 		return err
 	}
@@ -80,9 +80,6 @@ func (p *partial) reaches(folder string) bool {
 
 // clear removes all but the marker and the checkpoints.
 func (p *partial) clear() error {
-	if p.spared = false; !p.reused {
-		return os.RemoveAll(p.join(stagingName))
-	}
 	entries, err := os.ReadDir(p.path)
 	for _, entry := range entries {
 		if name := entry.Name(); name != markerName && !strings.HasPrefix(name, checkpointPrefix) {
@@ -97,7 +94,6 @@ func (p *partial) abandon() error {
 	if p.spared || exists(p.join(journalName)) {
 		return p.marker.Close()
 	}
-	p.reused = true
 	err := p.clear()
 	if entries, _ := os.ReadDir(p.path); len(entries) > 1 {
 		return errors.Join(err, p.marker.Close())
