@@ -13,6 +13,7 @@ import (
 const (
 	fewestFrames = 12
 	mostFrames   = 48
+	filmPixels   = 3 << 20 // on each side
 )
 
 // film draws evenly spaced items, in input order, from those that pass a test. Larger images make fewer frames.
@@ -31,7 +32,8 @@ func (p *page) film(ctx context.Context, items item.Collection, shown func(i int
 		return s, err
 	}
 	all := len(s.Items)
-	s.Items = thinned(s.Items, min(max(readingBytes/max(len(first.Data), 1), fewestFrames), mostFrames))
+	w, h := fitWithin(first.W, first.H, stageSide)
+	s.Items = thinned(s.Items, max(min(readingBytes/max(len(first.Data), 1), filmPixels/(w*h), mostFrames), fewestFrames))
 	if s.Note = fmt.Sprintf("All %s in turn.", plural(all, "item")); len(s.Items) < all {
 		s.Note = fmt.Sprintf("%d of the %s, evenly spaced.", len(s.Items), plural(all, "item"))
 	}

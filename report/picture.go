@@ -16,7 +16,7 @@ import (
 // The longest sides of pictures, in pixels.
 const (
 	thumbnailSide = 200
-	stageSide     = 480
+	stageSide     = 512
 	losslessSide  = 64 // up to here JPEG would show its blocks, and save nothing
 )
 
@@ -110,14 +110,7 @@ func (p picture) seenFrom(t group.Transform, w, h int) picture {
 	t = p.source.Inverse().Mul(t)
 	for _, plane := range p.planes {
 		warped := raster.NewPlane(w, h)
-		for i := range warped.Pix {
-			x, y := t.ApplyXY(float64(i%w), float64(i/w))
-			if x >= -0.5 && y >= -0.5 && x <= float64(plane.W)-0.5 && y <= float64(plane.H)-0.5 {
-				warped.Pix[i] = plane.Bilinear(x, y)
-			} else {
-				warped.Pix[i] = float32(math.NaN())
-			}
-		}
+		raster.Resample(warped, plane, t, raster.Linear, float32(math.NaN()))
 		seen.planes = append(seen.planes, warped)
 	}
 	return seen

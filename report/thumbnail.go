@@ -14,8 +14,8 @@ import (
 const (
 	fewestPictured = 24
 	mostPictured   = 1000
-	pictureBytes   = 6 << 20  // of the page
-	readingBytes   = 64 << 20 // of items
+	drawingBytes   = 6 << 20  // of pixels and points to encode
+	readingBytes   = 64 << 20 // of items to read
 )
 
 // addThumbnails draws the worst items and an even sample of the rest: as many as
@@ -50,7 +50,7 @@ func (p *page) addThumbnails(ctx context.Context, items item.Collection, draw fu
 		return err
 	}
 	done := len(p.Thumbnails)
-	count := min(done*pictureBytes/max(written, 1), done*readingBytes/max(read, 1), mostPictured)
+	count := min(done*drawingBytes/max(written, 1), done*readingBytes/max(read, 1), mostPictured)
 	if count <= fewestPictured {
 		return nil
 	}
@@ -96,11 +96,11 @@ func itemBytes(it item.Item) int {
 	return size
 }
 
-// figureBytes estimates the room that figures take in the page.
+// figureBytes estimates the work of drawing figures, and bounds the room that they take.
 func figureBytes(figures []figure) int {
 	size := 0
 	for _, f := range figures {
-		size += len(f.Picture)
+		size += max(len(f.Picture), f.Width*f.Height)
 		for _, l := range f.Layers {
 			size += (2*len(l.Points) + 2*len(l.Faces) + len(l.Heat)) * 4 / 3
 		}
