@@ -142,9 +142,9 @@ func create(path string, fill func(*os.File) error) error {
 }
 
 func writeStack(path string, s Source, items item.Collection, each stream) error {
-	like, _ := s.Detail.(*tiff.Metadata)
-	if like != nil && like.Len() != s.Count { // one time point of a stack
-		like = nil
+	var like *tiff.Metadata
+	if r, ok := s.Detail.(*tiff.Reader); ok && r.Len() == s.Count { // and not one time point of a stack
+		like = r.Metadata
 	}
 	return create(path, func(file *os.File) error {
 		stack := tiff.NewWriter(file, s.Count, like)

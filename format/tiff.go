@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"slices"
 
 	"github.com/congeal/congeal/format/tiff"
 	"github.com/congeal/congeal/item"
@@ -31,17 +32,46 @@ func openTIFF(f *file) (contents, error) {
 	if err != nil {
 		return contents{}, err
 	}
+	return tiffContents(r), nil
+}
+
+func tiffContents(r *tiff.Reader) contents {
 	read := func(t int) (item.Item, error) {
 		m, err := r.Image(t)
 		return item.Item{Image: m}, err
 	}
-	return contents{count: r.Len(), item: read, note: describeTIFF(r.Metadata), detail: r.Metadata}, nil
+	return contents{count: r.Len(), form: imageForm, item: read, note: describeTIFF(r.Metadata), detail: r}
+}
+
+// SelectSeries keeps only series n, counted from 1, of each OME-TIFF that has several, such as
+// stage positions. With n = 0 it fails if a file has several movies, which share no frame.
+// It must be called before any item is read.
+func (c *Collection) SelectSeries(n int) error {
+	inputs := c.inputs
+	c.inputs, c.sources, c.count = nil, nil, 0
+	for _, in := range inputs {
+		if r, ok := in.detail.(*tiff.Reader); ok && len(r.Series()) > 1 && in.count == r.Len() {
+			lengths := r.Series()
+			switch {
+			case n < 0 || n > len(lengths):
+				return fmt.Errorf("%s has no series %d: it holds %d, counted from 1", in.path, n, len(lengths))
+			case n > 0:
+				in.contents = tiffContents(r.Select(n - 1))
+			case slices.Max(lengths) > 1:
+				return fmt.Errorf("%s holds %d series, such as stage positions; choose one with --series, from 1 to %[2]d", in.path, len(lengths))
+			}
+		}
+		if err := c.add(in); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // describeTIFF says how the axes were taken, if there is more to them than a list of pictures.
 func describeTIFF(m *tiff.Metadata) string {
 	l, series := m.Layout(0), len(m.Series())
-	if series == 1 && l.Slices == 1 && (l.Channels == 1 || l.RGB) {
+	if series <= 1 && l.Slices == 1 && (l.Channels == 1 || l.RGB) {
 		return ""
 	}
 	note := fmt.Sprintf("as %s of %s", plural(m.Len(), "time point"), plural(l.Channels, "channel"))

@@ -35,7 +35,7 @@ func (m *Metadata) arrange(p *parser) {
 	if planes := p.find(tagMetaMorphPlanes).count; planes > 1 {
 		m.unfold(p, int(planes))
 	}
-	m.frames = grid(axis{len(m.pages), 1}, axis{1, 0}, axis{1, 0})
+	m.frames = denseGrid(len(m.pages), 1, 1)
 }
 
 // An axis has n entries, step pages apart.
@@ -56,6 +56,9 @@ func grid(t, z, c axis) []frame {
 	}
 	return frames
 }
+
+// denseGrid is grid for pages in which channels run fastest and time slowest.
+func denseGrid(t, z, c int) []frame { return grid(axis{t, z * c}, axis{z, c}, axis{c, 1}) }
 
 // unfold makes a file with one directory into n pages whose pixels follow one another.
 func (m *Metadata) unfold(p *parser, n int) {
@@ -112,7 +115,7 @@ func (m *Metadata) arrangeImageJ(p *parser) {
 	m.unfold(p, n)
 	switch {
 	case n == len(m.pages):
-		m.frames, m.described = grid(axis{t, z * c}, axis{z, c}, axis{c, 1}), imageJ
+		m.frames, m.described = denseGrid(t, z, c), imageJ
 	case c > 1 || t > 1 && z > 1:
 		// Reading the pages as time points would mix channels or slices.
 		p.failf("the ImageJ header gives %d frames of %d slices and %d channels, but the TIFF has %d pages", t, z, c, len(m.pages))

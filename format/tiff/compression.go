@@ -5,8 +5,6 @@ import (
 	"compress/zlib"
 	"errors"
 	"fmt"
-	"image"
-	"image/color"
 	"image/jpeg"
 	"io"
 	"math/bits"
@@ -15,6 +13,7 @@ import (
 
 	"golang.org/x/image/ccitt"
 
+	"github.com/congeal/congeal/format/picture"
 	"github.com/congeal/congeal/internal/limit"
 )
 
@@ -190,10 +189,15 @@ func decodeLZW(dst, src []byte) error {
 }
 
 func decodeJPEG(dst, src []byte, g *page) error {
-	if len(g.jpegTables) > 4 && len(src) > 2 {
-		// Both have start and end markers; the join keeps one of each.
-		src = slices.Concat(g.jpegTables[:len(g.jpegTables)-2], src[2:])
+	const start, holdsRGB = "\xff\xd8", "\xff\xee\x00\x0eAdobe\x00\x64\x00\x00\x00\x00\x00"
+	head := []byte(start)
+	if !g.lumaChroma {
+		head = append(head, holdsRGB...)
 	}
+	if len(g.jpegTables) > 4 { // between start and end markers of their own
+		head = append(head, g.jpegTables[2:len(g.jpegTables)-2]...)
+	}
+	src = slices.Concat(head, bytes.TrimPrefix(src, []byte(start)))
 	rows, samples := len(dst)/g.rowBytes(), g.blockSamples()
 	config, err := jpeg.DecodeConfig(bytes.NewReader(src))
 	if err != nil {
@@ -202,24 +206,15 @@ func decodeJPEG(dst, src []byte, g *page) error {
 	if config.Width != g.blockW || config.Height < rows || config.Height > g.blockH {
 		return errors.New("a JPEG block has the wrong size")
 	}
-	picture, err := jpeg.Decode(bytes.NewReader(src))
+	m, err := picture.Decode(src)
 	if err != nil {
 		return err
 	}
-	for i := range rows * g.blockW {
-		var pixel [3]byte
-		switch x, y := i%g.blockW, i/g.blockW; m := picture.(type) {
-		case *image.Gray:
-			pixel[0] = m.GrayAt(x, y).Y
-		case *image.RGBA:
-			copy(pixel[:], m.Pix[m.PixOffset(x, y):])
-		case *image.YCbCr:
-			c := m.YCbCrAt(x, y)
-			if pixel = [3]byte{c.Y, c.Cb, c.Cr}; g.lumaChroma {
-				pixel[0], pixel[1], pixel[2] = color.YCbCrToRGB(c.Y, c.Cb, c.Cr)
-			}
-		}
-		copy(dst[i*samples:], pixel[:samples])
+	if m.Channels != samples || m.W != g.blockW {
+		return errors.New("a JPEG block has the wrong number of channels")
+	}
+	for s := range samples {
+		copyStrided(dst[s:], samples, m.PlaneBytes(s), 1, rows*g.blockW, 1)
 	}
 	return nil
 }

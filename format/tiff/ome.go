@@ -2,6 +2,8 @@ package tiff
 
 import (
 	"encoding/xml"
+	"fmt"
+	"html"
 	"io"
 	"maps"
 	"path/filepath"
@@ -18,9 +20,13 @@ type omeXML struct {
 }
 
 type omePixels struct {
-	DimensionOrder      string `xml:",attr"`
-	SizeT, SizeZ, SizeC int    `xml:",attr"`
-	TiffData            []struct {
+	DimensionOrder      string     `xml:",attr"`
+	SizeT, SizeZ, SizeC int        `xml:",attr"`
+	Others              []xml.Attr `xml:",any,attr"` // the size, type and calibration
+	Channel             []struct {
+		Attributes []xml.Attr `xml:",any,attr"`
+	}
+	TiffData []struct {
 		IFD, PlaneCount        *int `xml:",attr"`
 		FirstT, FirstZ, FirstC int  `xml:",attr"`
 		UUID                   struct {
@@ -62,16 +68,55 @@ func (m *Metadata) arrangeOME(p *parser) {
 		if len(planes) == 0 {
 			continue
 		}
-		frames := omeFrames(planes)
+		frames, lengths := omeFrames(planes)
 		if frames == nil {
 			p.failf("the OME-TIFF lacks some channels or slices of its time points")
 			return
 		}
-		m.frames, m.series = append(m.frames, frames...), append(m.series, len(frames))
+		m.frames, m.series = append(m.frames, frames...), append(m.series, series{frames, lengths, pixels})
 	}
 	if whole && len(used) == len(m.pages) {
 		m.described = ome
+	} else if len(m.series) == 1 {
+		*m = *m.only(m.series[0])
 	}
+}
+
+// A series is the part of an OME image that is in this file.
+type series struct {
+	frames  []frame
+	lengths [3]int // in t, z and pages of channels
+	pixels  omePixels
+}
+
+// only returns the metadata of a file that holds nothing but the series.
+func (m *Metadata) only(s series) *Metadata {
+	own := &Metadata{dialect: m.dialect, described: ome}
+	for _, f := range s.frames {
+		for _, i := range f.pages {
+			own.pages = append(own.pages, m.pages[i])
+		}
+	}
+	own.frames = denseGrid(s.lengths[0], s.lengths[1], s.lengths[2])
+	attributes := func(list []xml.Attr) string {
+		var text strings.Builder
+		for _, a := range list {
+			if a.Name.Space == "" && a.Name.Local != "xmlns" {
+				text.WriteString(" " + a.Name.Local + `="` + html.EscapeString(a.Value) + `"`)
+			}
+		}
+		return text.String()
+	}
+	var channels strings.Builder
+	for _, c := range s.pixels.Channel {
+		if len(s.pixels.Channel) == s.lengths[2] {
+			channels.WriteString("<Channel" + attributes(c.Attributes) + "/>")
+		}
+	}
+	own.description = fmt.Sprintf(`<?xml version="1.0" encoding="UTF-8"?><OME xmlns="http://www.openmicroscopy.org/Schemas/OME/2016-06">`+
+		`<Image ID="Image:0"><Pixels DimensionOrder="XYCZT" SizeT="%d" SizeZ="%d" SizeC="%d"%s>%s<TiffData IFD="0" PlaneCount="%d"/></Pixels></Image></OME>`,
+		s.lengths[0], s.lengths[1], s.lengths[2]*own.pages[0].samples, attributes(s.pixels.Others), channels.String(), len(own.pages))
+	return own
 }
 
 // omePlanes returns the page of each plane (t, z, c) of an image that is in this
@@ -111,11 +156,11 @@ func (m *Metadata) omePlanes(o omePixels, local func(uuid, name string) bool, us
 			used[page] = true
 		}
 	}
-	return planes, len(planes) == total && len(used) >= total
+	return planes, len(planes) == total
 }
 
-// omeFrames returns the frames of planes that fill a grid, or nil.
-func omeFrames(planes map[[3]int]int) []frame {
+// omeFrames returns the frames of planes that fill a grid, or nil, and the lengths of the grid.
+func omeFrames(planes map[[3]int]int) ([]frame, [3]int) {
 	order := slices.SortedFunc(maps.Keys(planes), func(a, b [3]int) int { return slices.Compare(a[:], b[:]) })
 	var n [3]int
 	for k := range n {
@@ -126,15 +171,15 @@ func omeFrames(planes map[[3]int]int) []frame {
 		n[k] = len(seen)
 	}
 	if product(n[:]...) != len(order) {
-		return nil
+		return nil, n
 	}
-	frames := grid(axis{n[0], n[1] * n[2]}, axis{n[1], n[2]}, axis{n[2], 1})
+	frames := denseGrid(n[0], n[1], n[2])
 	for _, f := range frames {
 		for k, i := range f.pages {
 			f.pages[k] = planes[order[i]]
 		}
 	}
-	return frames
+	return frames, n
 }
 
 // resizeOME returns the description for a new file, which has no UUID. If w is not 0, every image takes that size.

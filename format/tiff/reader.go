@@ -38,7 +38,7 @@ type Metadata struct {
 	description string
 	// described is set if the description maps the frames to all the pages, so that an output can reuse it.
 	described convention
-	series    []int
+	series    []series // of an OME-TIFF
 }
 
 // A convention is a way for a file's description to give its pages axes.
@@ -122,14 +122,18 @@ func (m *Metadata) checkFrames(p *parser) {
 // Len returns the number of time points.
 func (m *Metadata) Len() int { return len(m.frames) }
 
-// Series returns how many time points each stage position or other series of an
-// OME-TIFF has. The series follow one another. Any other file is one series.
+// Series returns how many time points each stage position or other image of an
+// OME-TIFF has, and nil for other files. The series follow one another.
 func (m *Metadata) Series() []int {
-	if m.series == nil {
-		return []int{m.Len()}
+	var lengths []int
+	for _, s := range m.series {
+		lengths = append(lengths, len(s.frames))
 	}
-	return m.series
+	return lengths
 }
+
+// Select returns a reader of series i alone.
+func (r *Reader) Select(i int) *Reader { return &Reader{file: r.file, Metadata: r.only(r.series[i])} }
 
 // Layout describes time point t as stored, before any palette is looked up.
 func (m *Metadata) Layout(t int) raster.Layout {

@@ -53,6 +53,9 @@ func (w *Writer) Write(m *raster.Image) error {
 	if w.frames == w.count || w.like != nil && w.like.Len() != w.count {
 		return fmt.Errorf("the stack does not have the %d time points that were announced", w.count)
 	}
+	if w.frames == 0 && w.reusesDescription() && w.like.indexed(0) && m.Indexed == nil {
+		w.like = nil // the description is of indices, and these are colours
+	}
 	pages, data, err := w.pagesOf(m)
 	if err == nil && w.frames == 0 {
 		err = w.begin(m.Layout, pages)

@@ -13,9 +13,15 @@ import (
 	"github.com/congeal/congeal/raster"
 )
 
-// warpFlags gives a command that writes moved images the flags that say how.
-func warpFlags(cmd *cobra.Command) *align.ApplyOptions {
-	o := new(align.ApplyOptions)
+// A warping is the flags of a command that writes moved images.
+type warping struct {
+	align.ApplyOptions
+	series int
+}
+
+func warpFlags(cmd *cobra.Command) *warping {
+	o := new(warping)
+	cmd.Flags().IntVar(&o.series, "series", 0, "the stage position or other series to take from an OME-TIFF that has several, from 1")
 	cmd.Flags().BoolVar(&o.Crop, "crop", false, "keep only the area that every ok item covers")
 	choiceFlag(cmd, &o.Interpolation, "interpolation", "how to find values between pixels (default: cubic, or nearest for labels and masks)",
 		raster.Nearest, raster.Linear, raster.Cubic)
@@ -29,15 +35,24 @@ func warpFlags(cmd *cobra.Command) *align.ApplyOptions {
 	return o
 }
 
+// openSeries is open, but for a file of several movies, of which it takes the one that was asked for.
+func (j *job) openSeries(o *warping, paths ...string) (*format.Collection, error) {
+	items, err := j.open(paths...)
+	if err != nil {
+		return nil, err
+	}
+	return items, items.SelectSeries(o.series)
+}
+
 // writeAligned adds the aligned images to the output folder: aligned.tif for a stack, and otherwise aligned/.
-func (j *job) writeAligned(items *format.Collection, table transforms.Table, o *align.ApplyOptions) error {
+func (j *job) writeAligned(items *format.Collection, table transforms.Table, o *warping) error {
 	if j.resultsOnly {
 		return nil
 	}
 	if items.IsStack() {
-		return j.writeMoved("aligned.tif", items, table, *o)
+		return j.writeMoved("aligned.tif", items, table, o.ApplyOptions)
 	}
-	return j.writeMoved("aligned", items, table, *o)
+	return j.writeMoved("aligned", items, table, o.ApplyOptions)
 }
 
 // writeMoved writes the items, moved by the table's transforms, as the named part of the output.

@@ -57,9 +57,9 @@ one table, and a folder for many files.`,
 			return err
 		}
 		if points.Paths = format.FindTables(args[1:], j.reading.As); points.Paths != nil {
-			err = j.applyToTables(args[0], table, points, *o)
+			err = j.applyToTables(args[0], table, points, o.ApplyOptions)
 		} else {
-			err = j.applyToItems(args[0], table, args[1:], *o)
+			err = j.applyToItems(args[0], table, args[1:], o)
 		}
 		j.sayUnaligned(table)
 		return err
@@ -68,8 +68,8 @@ one table, and a folder for many files.`,
 	return cmd
 }
 
-func (j *job) applyToItems(path string, table transforms.Table, inputs []string, o align.ApplyOptions) error {
-	items, err := j.open(inputs...)
+func (j *job) applyToItems(path string, table transforms.Table, inputs []string, o *warping) error {
+	items, err := j.openSeries(o, inputs...)
 	if err != nil {
 		return err
 	}
@@ -88,7 +88,7 @@ func (j *job) applyToItems(path string, table transforms.Table, inputs []string,
 		return err
 	}
 	j.summary.set("items", items.Len())
-	return j.writeMoved("", items, table, o)
+	return j.writeMoved("", items, table, o.ApplyOptions)
 }
 
 func (j *job) applyToTables(path string, table transforms.Table, points format.PointTables, o align.ApplyOptions) error {
