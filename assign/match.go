@@ -18,10 +18,10 @@ type Pair struct{ A, B int }
 type Matching struct {
 	Pairs []Pair  // one for each point of the smaller set, by rising A
 	Cost  float64 // the sum of the pairs' squared distances
-	// Prices are the dual solution, one for each point of the larger set (of the
-	// second, if they are equal). Squared distance plus price is least at each
-	// point's own partner, and points left over have the lowest price.
-	Prices []float64
+	// DualA and DualB have a number for each point. DualA[i] + DualB[j] is at most the
+	// squared distance of i and j, and equals it for a pair. The larger set's are at
+	// most 0, and 0 for points left over. So their total bounds every assignment's cost.
+	DualA, DualB []float64
 	// Gap is the duality gap that rounding leaves: no assignment costs less than Cost - Gap.
 	Gap float64
 }
@@ -42,6 +42,7 @@ func Match(ctx context.Context, a, b []float64, dim int) (Matching, error) {
 	for k, pair := range found.Pairs {
 		found.Pairs[k] = Pair{pair.B, pair.A}
 	}
+	found.DualA, found.DualB = found.DualB, found.DualA
 	slices.SortFunc(found.Pairs, func(p, q Pair) int { return cmp.Compare(p.A, q.A) })
 	return found, err
 }
@@ -77,39 +78,45 @@ func matchInto(ctx context.Context, a, b []float64, dim int) (Matching, error) {
 
 // matching reads a solved market in the units and order of the sets.
 func (p problem) matching(m *market, a, b []float64) Matching {
-	unit := 1 / (p.a.scale * p.b.scale)
-	found := p.priced(p.partners(m), a, b)
-	if found.Cost == 0 {
-		return found
-	}
-	found.Gap = m.gap() * unit
+	unit, prices := 1/(p.a.scale*p.b.scale), make([]float64, len(m.owners))
 	for k, j := range p.b.order {
 		// The market's cost differs from the true one by a term in a alone, and this one in b.
-		price := m.price(int32(k)) * unit
+		prices[j] = m.price(int32(k)) * unit
 		for d, x := range m.objectAt(k) {
 			x /= p.b.scale
-			price += (p.b.scale/p.a.scale-1)*x*x + 2*(p.a.centre[d]-p.b.centre[d])*x
+			prices[j] += (p.b.scale/p.a.scale-1)*x*x + 2*(p.a.centre[d]-p.b.centre[d])*x
 		}
-		found.Prices[j] = price
 	}
-	return found
-}
-
-// priced returns the pairs and their cost, with prices of 0.
-func (p problem) priced(partners []int32, a, b []float64) Matching {
-	found := Matching{Pairs: make([]Pair, len(partners)), Prices: make([]float64, len(p.b.order))}
-	for i, j := range partners {
-		found.Pairs[i] = Pair{i, int(j)}
-		found.Cost += squaredDistance(a[i*p.dim:(i+1)*p.dim], b[int(j)*p.dim:])
+	found := newMatching(p.partners(m), prices, a, b)
+	if found.Cost == 0 {
+		clear(found.DualA)
+		clear(found.DualB)
+	} else {
+		found.Gap = m.gap() * unit
 	}
 	return found
 }
 
 // trivialMatching matches two sets of which one is a single point, repeated.
 func (p problem) trivialMatching(a, b []float64) Matching {
-	found := p.priced(p.anyPartners(), a, b)
-	for j := range found.Prices {
-		found.Prices[j] = -squaredDistance(a[:p.dim], b[j*p.dim:])
+	prices := make([]float64, len(p.b.order))
+	for j := range prices {
+		prices[j] = -squaredDistance(a[:p.dim], b[j*p.dim:])
+	}
+	return newMatching(p.anyPartners(), prices, a, b)
+}
+
+// newMatching turns the prices of b's points, in place, into a dual solution.
+func newMatching(partners []int32, prices, a, b []float64) Matching {
+	dim, lowest := len(b)/len(prices), slices.Min(prices)
+	found := Matching{Pairs: make([]Pair, len(partners)), DualA: make([]float64, len(partners)), DualB: prices}
+	for j, price := range prices {
+		found.DualB[j] = lowest - price
+	}
+	for i, j := range partners {
+		cost := squaredDistance(a[i*dim:(i+1)*dim], b[int(j)*dim:])
+		found.Pairs[i], found.DualA[i] = Pair{i, int(j)}, cost-found.DualB[j]
+		found.Cost += cost
 	}
 	return found
 }

@@ -70,30 +70,27 @@ func draw(r *rand.Rand, spread string, count, dim int) []float64 {
 	return points
 }
 
-// verify checks, by brute force, that the pairs are one to one and that the prices prove them.
+// verify checks, by brute force, that the pairs are one to one and that the duals prove them.
 func verify(t *testing.T, found Matching, a, b []float64, dim int) {
 	t.Helper()
-	taken, lowest, scale := map[int]bool{}, slices.Min(found.Prices), slices.Max(found.Prices)-slices.Min(found.Prices)
-	var regret float64
+	taken, bound := map[int]bool{}, 0.0
 	for i, pair := range found.Pairs {
 		if pair.A != i || taken[pair.B] {
 			t.Fatalf("pair %d is %v", i, pair)
 		}
 		taken[pair.B] = true
-		value := func(j int) float64 { return squaredDistance(a[i*dim:(i+1)*dim], b[j*dim:]) + found.Prices[j] }
-		best := math.Inf(1)
-		for j := range found.Prices {
-			best = min(best, value(j))
+		feasible := found.DualA[i]
+		for j, dual := range found.DualB {
+			feasible = min(feasible, squaredDistance(a[i*dim:(i+1)*dim], b[j*dim:])-dual)
 		}
-		regret += value(pair.B) - best
+		bound += feasible
 	}
-	for j, price := range found.Prices {
-		if !taken[j] {
-			regret += price - lowest
-		}
+	for _, dual := range found.DualB {
+		bound += dual
 	}
-	if len(taken) != len(a)/dim || !(regret <= 1e-8*(found.Cost+scale)) {
-		t.Errorf("%d pairs; the prices leave a gap of %g in a cost of %g", len(taken), regret, found.Cost)
+	rounding := 1e-8 * (found.Cost - slices.Min(found.DualB))
+	if len(taken) != len(a)/dim || slices.Max(found.DualB) > 0 || !(math.Abs(found.Cost-bound) <= rounding) {
+		t.Errorf("%d pairs cost %v, and the duals prove only %v", len(taken), found.Cost, bound)
 	}
 }
 
@@ -177,7 +174,7 @@ func TestAuctionFollowsAMovingSet(t *testing.T) {
 			if err != nil || len(slices.Compact(slices.Sorted(slices.Values(partners)))) != 300 {
 				t.Fatalf("%s: not a permutation, error %v", spread, err)
 			}
-			if cost := newProblem(a, b, 2).priced(partners, a, b).Cost; cost > 1.01*exact.Cost {
+			if cost := newMatching(partners, make([]float64, 300), a, b).Cost; cost > 1.01*exact.Cost {
 				t.Errorf("%s, round %d: cost %g, optimum %g", spread, round, cost, exact.Cost)
 			}
 			for k, x := range draw(r, spread, 30, 2) {

@@ -67,9 +67,8 @@ func (c *components) step(_ context.Context, f *fit, ch chunk, sum *rounds.Sum) 
 	var z, y []float64
 	count := 0
 	for i, m := range ch.active {
-		y = append(y, m.Aligned.Data...)
-		centred := y[len(y)-len(m.Aligned.Data):]
-		simd.AddScaled(centred, -1, f.Model.Mean.Data)
+		centred := f.Model.centred(m.Aligned)
+		y = append(y, centred...)
 		z = append(z, probe(centred, f.Model.Modes, f.Model.Variances, c.probes(f), i)...)
 		count++
 	}

@@ -34,6 +34,18 @@ func (m *Model) DrawTuples(tuples bag.Bag) (item.Item, error) {
 	return method.draw(m, tuples), nil
 }
 
+// Drawings returns a collection that draws each row of scores on demand.
+func (m *Model) Drawings(scores [][]float64) item.Collection { return drawings{m, scores} }
+
+type drawings struct {
+	model  *Model
+	scores [][]float64
+}
+
+func (d drawings) Len() int                      { return len(d.scores) }
+func (d drawings) Name(i int) string             { return fmt.Sprint("drawing ", i) }
+func (d drawings) Item(i int) (item.Item, error) { return d.model.Draw(d.scores[i]) }
+
 // Along returns the scores that lie the given number of deviations along mode k, counting from 0.
 func (m *Model) Along(k int, deviations float64) []float64 {
 	scores := make([]float64, k+1)

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/congeal/congeal/bag"
 	"github.com/congeal/congeal/group"
 	"github.com/congeal/congeal/internal/simd"
@@ -71,6 +73,14 @@ func (m *Model) Mode(k int) []float64 {
 // Deviation returns the standard deviation of the scores along mode k.
 func (m *Model) Deviation(k int) float64 { return math.Sqrt(m.Variances[k]) }
 
+// Explained returns the share of the variance that lies along the modes.
+func (m *Model) Explained() float64 {
+	if m.Rank() == 0 {
+		return 1 // the items are identical
+	}
+	return min(floats.Sum(m.Variances)/m.TotalVariance, 1)
+}
+
 // Tuples returns the mean plus scores[k] times each mode k. Modes past the last score add nothing.
 func (m *Model) Tuples(scores []float64) bag.Bag {
 	tuples := m.Mean.Clone()
@@ -82,11 +92,16 @@ func (m *Model) Tuples(scores []float64) bag.Bag {
 
 // Scores returns the coordinates along the modes of tuples that are in the model's order and frame.
 func (m *Model) Scores(tuples bag.Bag) []float64 {
-	centred := slices.Clone(tuples.Data)
-	simd.AddScaled(centred, -1, m.Mean.Data)
-	scores := make([]float64, m.Rank())
+	centred, scores := m.centred(tuples), make([]float64, m.Rank())
 	for k := range scores {
 		scores[k] = simd.Dot(centred, m.Mode(k))
 	}
 	return scores
+}
+
+// centred returns a flattened copy of the tuples, less the mean.
+func (m *Model) centred(tuples bag.Bag) []float64 {
+	centred := slices.Clone(tuples.Data)
+	simd.AddScaled(centred, -1, m.Mean.Data)
+	return centred
 }

@@ -56,6 +56,9 @@ type Options struct {
 	Progress rounds.Progress
 }
 
+// Check reports settings that no fit accepts.
+func (o Options) Check() error { return o.settle() }
+
 // settle checks the options and fills in the defaults that do not depend on the data.
 func (o *Options) settle() error {
 	err := errors.Join(

@@ -85,6 +85,11 @@ func (f *fit) reader(outcome rounds.Outcome) func(int) (Fitted, error) {
 	}
 }
 
+// An unposer is a method whose Points are more than Aligned moved by the pose.
+type unposer interface {
+	own(m *Model, f Fitted) bag.Bag
+}
+
 // complete fills in what follows from the rest of f.
 func (m *Model) complete(f Fitted) Fitted {
 	if f.Scores == nil && f.Aligned.Len() == 0 {
@@ -92,6 +97,9 @@ func (m *Model) complete(f Fitted) Fitted {
 		missing := bag.Bag{Dim: m.Mean.Dim, Data: slices.Repeat(nan, len(m.Mean.Data))}
 		return Fitted{Status: f.Status, Points: missing, Aligned: missing, Pose: group.Identity(),
 			Size: nan[0], Scores: slices.Repeat(nan, m.Rank()), Error: nan[0], Rank: nan[0]}
+	}
+	if custom, ok := methods[m.Kind].(unposer); ok && f.Points.Len() == 0 {
+		f.Points = custom.own(m, f)
 	}
 	if f.Points.Len() == 0 {
 		f.Points = f.Aligned.Moved(f.Pose, m.Spatial)

@@ -1,0 +1,90 @@
+package model
+
+import (
+	"context"
+	"encoding/gob"
+	"math"
+	"math/rand/v2"
+
+	"github.com/congeal/congeal/group"
+	"github.com/congeal/congeal/item"
+	"github.com/congeal/congeal/rounds"
+)
+
+func init() {
+	gob.Register(new(gathering))
+	gob.Register(new(framing))
+}
+
+// gathering is the stage that reads each item into its member's Points, in no particular order.
+type gathering struct{}
+
+func (*gathering) round(*fit) rounds.Round { return rounds.Round{Label: "reading"} }
+
+func (*gathering) step(ctx context.Context, f *fit, c chunk, sum *rounds.Sum) error {
+	bags := methods[f.Model.Kind].(permuted)
+	return c.read(ctx, func(_ int, it item.Item, m *member) (err error) {
+		m.Pose = group.Identity()
+		if m.Points, err = bags.tuples(&f.Model, it, f.Model.Mean.Len()); m.Points.Len() == 0 {
+			m.Status = item.Blank
+		} else {
+			sum.Count("items", 1)
+		}
+		return err
+	})
+}
+
+func (*gathering) reduce(_ *fit, total *rounds.Sum) (bool, error) {
+	if count := int(total.Number("items")); count < 2 {
+		return false, tooFew(count)
+	}
+	return true, nil
+}
+
+// framing is the stage that places the common frame where the items are on average,
+// and makes the first mean: a random cloud, so that no item is the reference.
+type framing struct{}
+
+func (*framing) round(*fit) rounds.Round { return rounds.Round{Label: "framing"} }
+
+func (*framing) step(_ context.Context, f *fit, c chunk, sum *rounds.Sum) error {
+	model := &f.Model
+	for _, m := range c.active {
+		m.Pose, m.Work = model.turnOf(m.Pose), nil
+		standard := model.standard(m.Points)
+		size := math.Pow(standard.Det(), 1/float64(model.Spatial))
+		sum.Count("items", 1)
+		sum.Count("log size", math.Log(size))
+		// The stretch as seen from the common frame.
+		stretch := m.Pose.Inverse().Mul(standard).Mul(m.Pose)
+		for i := range 3 {
+			sum.Vector("centre", 3)[i] += standard.Shift[i]
+			for j := range 3 {
+				sum.Vector("stretch", 9)[3*i+j] += stretch.Linear[i][j] / size
+			}
+		}
+	}
+	return nil
+}
+
+func (*framing) reduce(f *fit, total *rounds.Sum) (bool, error) {
+	m, count := &f.Model, total.Number("items")
+	frame := group.Identity()
+	for i := range m.Spatial {
+		frame.Shift[i] = total.Vector("centre", 3)[i] / count
+		copy(frame.Linear[i][:m.Spatial], total.Vector("stretch", 9)[3*i:])
+	}
+	zoom := math.Exp(total.Number("log size")/count) / math.Pow(frame.Det(), 1/float64(m.Spatial))
+	if m.Pose == group.None {
+		m.setFrame(group.Identity())
+	} else {
+		m.setFrame(frame.Mul(group.Scale(zoom, m.Spatial)))
+	}
+
+	// An assignment is blind to its target's place and size, so the cloud needs neither.
+	random := rand.New(rand.NewPCG(m.Seed, 0))
+	for i := range m.Mean.Data {
+		m.Mean.Data[i] = random.Float64() + random.Float64()
+	}
+	return true, nil
+}
