@@ -183,23 +183,11 @@ func transpose(src []byte, columns, size int) []byte {
 
 // writeNPY writes items of one shape as an array whose first axis counts them.
 func writeNPY(w io.Writer, items item.Collection) error {
-	var first npy.Header
+	array := arrayWriter{out: w, leading: []int{items.Len()}}
 	for i := range items.Len() {
 		it, err := items.Item(i)
-		if err != nil {
-			return err
-		}
-		h, raw := arrayOf(it)
-		switch {
-		case len(raw) == 0:
-			return fmt.Errorf("%s is %s, which makes no array", items.Name(i), it.Form())
-		case i == 0:
-			first, err = h, npy.WriteHeader(w, h.Type, append([]int{items.Len()}, h.Shape...)...)
-		case h.Type != first.Type || !slices.Equal(h.Shape, first.Shape):
-			return fmt.Errorf("%s is %v and the first item is %v; an array has one shape", items.Name(i), h, first)
-		}
 		if err == nil {
-			_, err = w.Write(raw)
+			err = array.add(items.Name(i), it)
 		}
 		if err != nil {
 			return err

@@ -123,8 +123,9 @@ func splitColours(colours [][3]byte) []box {
 	return boxes
 }
 
-// dither is a Bayer matrix. Unlike diffused error, its pattern stands still from frame to frame.
-var dither = [4][4]int32{{-4, 0, -3, 1}, {2, -2, 3, -1}, {-2, 2, -3, 1}, {4, 0, 3, -1}}
+// dither returns an offset from -3 to 3 that is spread evenly over the plane, by the R2 sequence.
+// Unlike diffused error, it stands still from frame to frame.
+func dither(x, y int) int32 { return int32(uint16(49471*x+37345*y))*7>>16 - 3 }
 
 func (q *quantiser) apply(m *raster.Image) *image.Paletted {
 	out := image.NewPaletted(image.Rect(0, 0, m.W, m.H), q.palette)
@@ -132,7 +133,7 @@ func (q *quantiser) apply(m *raster.Image) *image.Paletted {
 	switch {
 	case q.nearest != nil:
 		for i := range out.Pix {
-			d := dither[i/m.W%4][i%m.W%4]
+			d := dither(i%m.W, i/m.W)
 			out.Pix[i] = q.index(clamp(int32(r[i])+d), clamp(int32(g[i])+d), clamp(int32(b[i])+d))
 		}
 	case q.exact != nil:

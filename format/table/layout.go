@@ -1,7 +1,6 @@
 package table
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -14,6 +13,7 @@ type layout struct {
 	fields  int    // with the empty ones after
 	numbers int    // how many are numbers
 	numeric []bool // which are
+	named   bool   // its first cell could be its name or number
 }
 
 // usual returns the commonest layout among the rows with numbers, or among all if few have any.
@@ -31,6 +31,10 @@ func usual(records []record) layout {
 		if votes[shape] += weight; votes[shape] >= most {
 			best, example, most = layout{width: shape[0], fields: r.fields, numbers: shape[1]}, r, votes[shape]
 		}
+	}
+	if first := example.cells; len(first) > 2 {
+		row, err := strconv.Atoi(first[0])
+		best.named = !isNumber(first[0]) || err == nil && row >= 1 && row <= len(records)
 	}
 	for _, cell := range example.cells {
 		best.numeric = append(best.numeric, isNumber(cell))
@@ -59,7 +63,7 @@ func (l layout) isData(r record) bool {
 func (l layout) admits(r record) bool {
 	width := len(r.names())
 	if r.spaced || isComment(r) {
-		return width == l.width || width == l.width-1 && width > 1 && !isComment(r)
+		return width == l.width || width == l.width-1 && l.named && !isComment(r)
 	}
 	return width > 1 || l.width == 1
 }
@@ -196,7 +200,7 @@ func (t *Table) arrange(records []record, wanted []string) error {
 		}
 	}
 	if t.Rows == nil {
-		return errors.New("the table has no rows")
+		return ErrNoRows
 	}
 	return t.square(unnamed)
 }

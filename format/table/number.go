@@ -6,7 +6,7 @@ import (
 	"unicode/utf8"
 )
 
-// parseNumber reads a number with the given decimal mark. The other mark, spaces or apostrophes may part its thousands.
+// parseNumber reads a number with the given decimal mark. The other mark, no-break spaces or apostrophes may part its thousands.
 func parseNumber(cell string, decimal byte) (float64, bool) {
 	if cell == "" || len(cell) > 400 || cell[len(cell)-1] == ',' {
 		return 0, false
@@ -30,7 +30,7 @@ func parseNumber(cell string, decimal byte) (float64, bool) {
 
 // ungroup takes the separators out of a whole number, and reports whether they parted it in thousands.
 func ungroup(whole string) (string, bool) {
-	at := strings.IndexAny(whole, ".,'\u00a0\u202f ")
+	at := strings.IndexAny(whole, ".,'\u00a0\u202f")
 	if at < 0 {
 		return whole, true
 	}

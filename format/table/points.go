@@ -32,6 +32,9 @@ func (t *Table) Coordinates() []int {
 			return columns
 		}
 	}
+	if len(t.Rows) == 0 {
+		return nil
+	}
 	var columns []int
 	for c := range t.Rows[0] {
 		if t.isNumeric(c) && !t.isIndex(c) {

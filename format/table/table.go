@@ -43,10 +43,12 @@ func ReadFile(path string, wanted ...string) (*Table, error) {
 	}
 	defer file.Close()
 	t, err := Read(file, wanted...)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+	if t != nil {
+		t.path = path
 	}
-	t.path = path
+	if err != nil {
+		return t, fmt.Errorf("%s: %w", path, err)
+	}
 	return t, nil
 }
 
@@ -62,7 +64,7 @@ func Read(r io.Reader, wanted ...string) (*Table, error) {
 		return nil, fmt.Errorf("the text is past the limit of %d MiB; save large arrays as .npy", limit.TableBytes>>20)
 	}
 	if strings.IndexByte(text.String(), 0) >= 0 {
-		return nil, ErrNotText
+		return nil, errNotText
 	}
 	records, separator, err := split(text.String())
 	if err != nil {
@@ -72,15 +74,20 @@ func Read(r io.Reader, wanted ...string) (*Table, error) {
 		return nil, errors.New("the file is empty")
 	}
 	t := &Table{separator: separator}
-	if err := t.arrange(records, wanted); err != nil {
+	if err := t.arrange(records, wanted); errors.Is(err, ErrNoRows) {
+		return t, err
+	} else if err != nil {
 		return nil, err
 	}
 	t.decimal = decimalMark(t.Rows, separator)
 	return t, nil
 }
 
-// ErrNotText is the error for a binary file, such as a workbook.
-var ErrNotText = errors.New("not text; save the table as CSV in UTF-8")
+// ErrNoRows is the error for a header with nothing below it. The table is returned with it.
+var ErrNoRows = errors.New("the table has no rows")
+
+// errNotText is the error for a binary file, such as a workbook.
+var errNotText = errors.New("not text; save the table as CSV in UTF-8")
 
 // Column returns the index of the first of the names that the header has, or -1.
 // Letter case, spaces, underscores and units in brackets do not matter.

@@ -112,6 +112,14 @@ func TestFaultsAreNamed(t *testing.T) {
 	}
 }
 
+func TestSpacesPartCellsAndNotThousands(t *testing.T) {
+	for _, text := range []string{"395,8 335,5 228,1", "My data\n395.8 335.5 228.1"} {
+		if found, err := sets(text); err != nil || !slices.Equal(found[0].Data, []float64{395.8, 335.5, 228.1}) {
+			t.Errorf("%q: got %v, %v", text, found, err)
+		}
+	}
+}
+
 func TestThreeDecimalsAreNotThousands(t *testing.T) {
 	for _, text := range []string{"1.250,2\n3,4.500", "1,250;2\n3;4,500", "1,250\t2,000\n3,000\t4,500"} {
 		if found, err := sets(text); err != nil || !slices.Equal(found[0].Data, []float64{1.25, 2, 3, 4.5}) {
