@@ -1,0 +1,137 @@
+package flow
+
+import (
+	"math"
+
+	"github.com/congeal/congeal/internal/simd"
+)
+var Knob = func(name string, v float64) float64 {return v}
+
+// A Pin says that the node at From belongs at To.
+type Pin struct{ From, To [2]float64 }
+
+// A Template is the colour of a sheet, prepared for matching many views to it.
+type Template struct {
+	levels []Stack // contrast, finest first
+}
+
+// NewTemplate prepares colours whose spread is about 1.
+func NewTemplate(colour Stack) *Template {
+	return &Template{(*arena)(nil).contrastPyramid(colour, Levels(colour.W, colour.H, 8))}
+}
+
+// Near returns the template that looks for motion of no more than about 2^levels pixels.
+func (t *Template) Near(levels int) *Template {
+	return &Template{t.levels[:min(levels, len(t.levels))]}
+}
+
+func (a *arena) contrastPyramid(colour Stack, count int) []Stack {
+	levels := []Stack{a.contrast(colour)}
+	for len(levels) < count {
+		colour = a.halve(colour)
+		levels = append(levels, a.contrast(colour))
+	}
+	return levels
+}
+
+// contrast returns the detail of a picture relative to the detail around it, which
+// is much the same under another light or on another person.
+func (a *arena) contrast(colour Stack) Stack {
+	reach, faint := Knob("reach", 3), float32(Knob("faint", 0.25))
+	detail := a.clone(colour)
+	simd.AddScaled(detail.Data, -1, a.blur(colour, reach).Data)
+	gain := a.blur(a.energy(detail), reach).Data
+	floor := faint * faint * float32(colour.Len())
+	for i, energy := range gain {
+		gain[i] = 1 / sqrt(energy+floor)
+	}
+	return a.weighted(detail, gain)
+}
+
+func sqrt(v float32) float32 { return float32(math.Sqrt(float64(v))) }
+
+// Match returns the displacement that takes the template's nodes to the same places
+// in the view. It works from coarse to fine, and departs smoothly from prior, which
+// may be empty.
+func (t *Template) Match(view View, prior Stack, pins []Pin) Stack {
+	a := borrow()
+	defer a.release()
+	if prior.Data == nil {
+		prior = a.like(view.Seen, 2)
+	}
+	pictures, seen, priors := a.contrastPyramid(view.Colour, len(t.levels)), []Stack{view.Seen}, []Stack{prior}
+	for l := range len(t.levels) - 1 {
+		seen, priors = append(seen, a.halve(seen[l])), append(priors, a.halve(priors[l]))
+		simd.Scale(priors[l+1].Data, 0.5)
+	}
+	// The departure lives on a grid half as fine as its level, in that level's pixels.
+	departure := a.halve(a.like(priors[len(priors)-1], 2))
+	for l := len(t.levels) - 1; ; l-- {
+		level := matchLevel{t.levels[l], View{pictures[l], seen[l]}, priors[l], float64(int(1) << l)}
+		for range int(Knob("warps", 2)) + min(l, 2) {
+			level.improve(departure, pins)
+		}
+		departure = a.double(departure, priors[l].W, priors[l].H)
+		if l == 0 {
+			simd.AddScaled(departure.Data, 1, prior.Data)
+			return departure.Clone()
+		}
+		simd.Scale(departure.Data, 2)
+	}
+}
+
+type matchLevel struct {
+	template Stack
+	view     View
+	prior    Stack
+	pixel    float64 // in pixels of the finest level
+}
+
+// improve takes one Gauss-Newton step on the departure.
+func (m matchLevel) improve(departure Stack, pins []Pin) {
+	outlier := float32(Knob("outlier", 0.5)) // squared difference of contrast that halves a pixel's weight
+	a := borrow()
+	defer a.release()
+	shift := a.double(departure, m.prior.W, m.prior.H)
+	simd.AddScaled(shift.Data, 1, m.prior.Data)
+	places := a.moved(shift)
+	both := a.read(m.view.Colour, places, simd.GatherLinear)
+	miss := a.clone(m.template)
+	simd.AddScaled(miss.Data, -1, both.Data)
+	simd.AddScaled(both.Data, 0.5, miss.Data)
+
+	weight, seen := a.inside(places, shift.W, shift.H).Data, a.read(m.view.Seen, places, simd.GatherLinear).Data
+	for i, energy := range a.energy(miss).Data {
+		weight[i] *= seen[i] * outlier / (outlier + energy)
+	}
+	system := a.like(shift, systemPlanes)
+	dx, dy := a.gradient(both)
+	dx, dy = a.addTensor(system, dx, dy, weight)
+	for c := range miss.Len() {
+		simd.AddProduct(system.Pix(bx), dx.Pix(c), miss.Pix(c))
+		simd.AddProduct(system.Pix(by), dy.Pix(c), miss.Pix(c))
+	}
+	system = a.halve(system)
+	for _, pin := range pins {
+		m.hold(system, shift, pin, 20)
+	}
+	a.relax(departure, system, float32(Knob("stiff", 0.1)), float32(Knob("damp", 0.003)), int(Knob("sweeps", 8)))
+}
+
+// hold adds a pin to the halved system, as springs on the four nodes around it.
+func (m matchLevel) hold(system, shift Stack, pin Pin, strength float32) {
+	at := func(v float64) float64 { return (v+0.5)/m.pixel - 0.5 }
+	var miss [2]float32
+	for axis := range miss {
+		miss[axis] = float32((pin.To[axis]-pin.From[axis])/m.pixel) - shift.Plane(axis).Bilinear(at(pin.From[0]), at(pin.From[1]))
+	}
+	x, fx := simd.Cell(float32(at(pin.From[0])-0.5)/2, system.W)
+	y, fy := simd.Cell(float32(at(pin.From[1])-0.5)/2, system.H)
+	for corner, share := range [4]float32{(1 - fx) * (1 - fy), fx * (1 - fy), (1 - fx) * fy, fx * fy} {
+		i, spring := min(y+corner/2, system.H-1)*system.W+min(x+corner%2, system.W-1), share*strength
+		system.Pix(xx)[i] += spring
+		system.Pix(yy)[i] += spring
+		system.Pix(bx)[i] += spring * miss[0]
+		system.Pix(by)[i] += spring * miss[1]
+	}
+}

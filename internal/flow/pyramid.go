@@ -1,0 +1,62 @@
+package flow
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/congeal/congeal/group"
+)
+
+// A Pyramid is a basis and its halvings, finest first.
+type Pyramid []*Basis
+
+// NewPyramid halves a basis for as long as its shorter side stays at least the given length.
+func NewPyramid(b *Basis, side int) Pyramid {
+	pyramid := Pyramid{b}
+	for range Levels(b.W, b.H, side) - 1 {
+		pyramid = append(pyramid, pyramid[len(pyramid)-1].Halve())
+	}
+	return pyramid
+}
+
+// Best tries every start on the coarsest level, refines the keep most promising there,
+// and follows the best of them down to level finest. Fits are in the units of level 0.
+// The first start is always refined, and another must cost less than favour times as much.
+func (p Pyramid) Best(subject Subject, starts []Fit, keep int, favour float64, finest int, search Search) Fit {
+	top, subjects := len(p)-1, []Subject{subject}
+	for l := range top {
+		subjects = append(subjects, subjects[l].Halve())
+	}
+	// A fit cannot gain by leaving the hard parts out of view.
+	merit := func(f Fit) float64 { return f.Cost / math.Min(f.Seen+0.2, 1) }
+	glance, fits := search, make([]Fit, len(starts))
+	glance.Steps = 0
+	for i, start := range starts {
+		if fits[i] = start.scaled(top); i > 0 && len(starts) > keep+1 {
+			fits[i] = p[top].Refine(subjects[top], fits[i], glance)
+		}
+	}
+	slices.SortStableFunc(fits[1:], func(f, g Fit) int { return cmp.Compare(merit(f), merit(g)) })
+	best := p[top].Refine(subjects[top], fits[0], search)
+	bar := favour * merit(best)
+	for _, fit := range fits[1:min(keep+1, len(fits))] {
+		if fit = p[top].Refine(subjects[top], fit, search); merit(fit) < bar {
+			best, bar = fit, merit(fit)
+		}
+	}
+	finest = min(finest, top)
+	for l := top - 1; l >= finest; l-- {
+		best = p[l].Refine(subjects[l], best.scaled(-1), search)
+	}
+	return best.scaled(-finest)
+}
+
+// scaled returns the fit for a model and a subject that were both halved the given
+// number of times, or doubled if that is negative.
+func (f Fit) scaled(halvings int) Fit {
+	if f.Pose != group.Identity() {
+		f.Pose = doubling(-halvings).Mul(f.Pose).Mul(doubling(halvings))
+	}
+	return f
+}

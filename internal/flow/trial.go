@@ -1,0 +1,241 @@
+package flow
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/congeal/congeal/internal/simd"
+)
+
+// A trial is a model drawn at one fit and compared with its subject.
+type trial struct {
+	Fit
+	*arena
+	basis  *Basis
+	frames []frameTrial
+	mass   float64   // sum of the pixels' weights, over all channels
+	late   []float32 // the subject's times less the model's
+	pull   []float32 // minus half the gradient of the summed squares with respect to the vector
+}
+
+type frameTrial struct {
+	sheet    Stack
+	origins  Stack // by pixel, its place on the sheet
+	residual Stack // by pixel, the view less the drawing
+	weight   Stack // by pixel
+	load     Stack // by node, the weight of the pixels that it draws
+	dx, dy   Stack // by node, see slopes
+	motions []Stack // by node, the move that each generator of the pose makes
+}
+
+func (b *Basis) try(subject Subject, fit Fit, search Search) *trial {
+	a := borrow()
+	t, vector := &trial{Fit: fit, arena: a, basis: b}, b.vector(a, fit.Scores)
+	var squares, cost, seen, whole float64
+	for f, picture := range subject.Pictures {
+		sheet, view := b.Sheet(vector, f), a.look(picture, fit.Pose, b.W, b.H)
+		origins, weight := a.origins(sheet.Shift()), view.Seen
+		drawn := a.read(sheet.Colour(), origins, simd.GatherCubic)
+		whole += float64(b.W * b.H)
+		if given := picture.Len(); given < b.Channels {
+			inner := a.interior(drawn.Slice(given, given+1)).Data
+			weight, whole = a.weighted(weight, inner), whole-float64(b.W*b.H)+total(inner)
+			drawn = drawn.Slice(0, given)
+		}
+		if search.Relight {
+			a.relight(view.Colour, drawn, weight.Data)
+		}
+		simd.AddScaled(view.Colour.Data, -1, drawn.Data)
+		energy := a.energy(view.Colour).Data
+		t.mass += total(weight.Data) * float64(picture.Len())
+		seen += total(weight.Data)
+		squares += float64(simd.Dot(energy, weight.Data))
+		cost += soften(energy, weight.Data, search.Outlier*float32(picture.Len()))
+		t.frames = append(t.frames, frameTrial{sheet: sheet, origins: origins, residual: view.Colour, weight: weight})
+	}
+	t.Error, t.Cost, t.Seen = squares/t.mass, cost/t.mass, seen/whole
+	t.late = a.floats(len(subject.Times))
+	for f, time := range b.Times(vector) {
+		t.late[f] = subject.Times[f] - time
+		t.Cost += float64(t.late[f]*t.late[f]) / float64(b.Frames)
+	}
+	t.Cost *= 1 + search.Prior*simd.Dot(fit.Scores, fit.Scores)
+	if t.mass == 0 {
+		t.Error, t.Cost = math.Inf(1), math.Inf(1)
+	}
+	return t
+}
+
+// interior returns 1 where a coverage is full, falling to 0 at three quarters.
+func (a *arena) interior(coverage Stack) Stack {
+	inner := a.like(coverage, 1)
+	for i, v := range coverage.Data {
+		inner.Data[i] = min(max(5*v-3.75, 0), 1)
+	}
+	return inner
+}
+
+func total(values []float32) float64 {
+	var sums [4]float32
+	for ; len(values) >= 4; values = values[4:] {
+		sums = [4]float32{sums[0] + values[0], sums[1] + values[1], sums[2] + values[2], sums[3] + values[3]}
+	}
+	for _, v := range values {
+		sums[0] += v
+	}
+	return float64(sums[0] + sums[1] + sums[2] + sums[3])
+}
+
+// soften returns the weighted sum of a loss that grows as the energy up to outlier and
+// as its root beyond, and multiplies the weights by the loss's slope.
+func soften(energy, weight []float32, outlier float32) float64 {
+	if outlier == 0 {
+		return float64(simd.Dot(energy, weight))
+	}
+	var cost float32
+	for i, e := range energy {
+		root := sqrt(1 + 3*e/outlier)
+		cost += weight[i] * (root - 1)
+		weight[i] /= root
+	}
+	return float64(cost * outlier * 2 / 3)
+}
+
+// relight gives each channel of colour the mean of drawn's, and all together its spread.
+func (a *arena) relight(colour, drawn Stack, weight []float32) {
+	mass := total(weight)
+	moments := func(s Stack) (means []float64, variance float64) {
+		weighted := a.weighted(s, weight)
+		for c := range s.Len() {
+			means = append(means, total(weighted.Pix(c))/mass)
+			variance += float64(simd.Dot(weighted.Pix(c), s.Pix(c)))/mass - means[c]*means[c]
+		}
+		return means, max(variance, 1e-6)
+	}
+	from, has := moments(colour)
+	to, wants := moments(drawn)
+	gain := math.Sqrt(wants / has)
+	for c := range colour.Len() {
+		pix, scale, offset := colour.Pix(c), float32(gain), float32(to[c]-gain*from[c])
+		for i, v := range pix {
+			pix[i] = v*scale + offset
+		}
+	}
+}
+
+// linearise brings the residual back from the pixels to the nodes that drew them.
+func (t *trial) linearise(freedom int) {
+	if t.pull != nil {
+		return
+	}
+	t.pull = t.floats(t.basis.Len())
+	for f := range t.frames {
+		frame, pull, channels := &t.frames[f], t.basis.Sheet(t.pull, f), t.frames[f].residual.Len()
+		pixels := t.like(pull, channels+1)
+		copy(pixels.Data, t.weighted(frame.residual, frame.weight.Data).Data)
+		copy(pixels.Pix(channels), frame.weight.Data)
+		nodes := t.scatter(pixels, frame.origins)
+		copy(pull.Colour().Data, nodes.Slice(0, channels).Data)
+		frame.load = nodes.Slice(channels, channels+1)
+		frame.dx, frame.dy = t.slopes(frame.sheet)
+		frame.motions = t.motions(freedom, t.moved(frame.sheet.Shift()))
+		for c := range channels {
+			simd.AddProduct(pull.Pix(0), frame.dx.Pix(c), nodes.Pix(c))
+			simd.AddProduct(pull.Pix(1), frame.dy.Pix(c), nodes.Pix(c))
+		}
+	}
+	simd.AddScaled(t.basis.Times(t.pull), t.timeWeight(), t.late)
+}
+
+func (t *trial) timeWeight() float32 { return float32(t.mass) / float32(t.basis.Frames) }
+
+// slopes returns how the drawing changes at each node when that node moves along x and y:
+// minus the sheet's gradient, carried through the inverse Jacobian of its displacement.
+func (a *arena) slopes(sheet Stack) (dx, dy Stack) {
+	const squeezed = 0.3 // the least area that a node is taken to cover
+	alongX, alongY := a.gradient(sheet)
+	ux, vx, uy, vy := alongX.Pix(0), alongX.Pix(1), alongY.Pix(0), alongY.Pix(1)
+	for i := range ux {
+		p, q, r, s := 1+ux[i], uy[i], vx[i], 1+vy[i]
+		det := p*s - q*r
+		if det < squeezed {
+			det = squeezed
+		}
+		inverse := 1 / det
+		ux[i], uy[i], vx[i], vy[i] = -p*inverse, q*inverse, r*inverse, -s*inverse
+	}
+	dx, dy = a.weighted(alongX.Colour(), vy), a.weighted(alongY.Colour(), ux)
+	for c := range dx.Len() {
+		simd.AddProduct(dx.Pix(c), alongY.Pix(2+c), vx)
+		simd.AddProduct(dy.Pix(c), alongX.Pix(2+c), uy)
+	}
+	return dx, dy
+}
+
+// priorWeight is the prior's weight against the summed squares.
+func (t *trial) priorWeight(prior float64) float64 {
+	spread := 1 + prior*simd.Dot(t.Scores, t.Scores)
+	return prior * t.mass * t.Cost / spread / spread
+}
+
+// descent returns the right side of the normal equations for the scores and the motions.
+func (t *trial) descent(freedom int, prior float64) []float64 {
+	side := make([]float64, len(t.Scores)+freedom)
+	for k, score := range t.Scores {
+		side[k] = float64(simd.Dot(t.pull, t.basis.Row(k+1))) - t.priorWeight(prior)*score
+	}
+	for f, frame := range t.frames {
+		for i, motion := range frame.motions {
+			side[len(t.Scores)+i] += float64(simd.Dot(motion.Data, t.basis.Sheet(t.pull, f).Data))
+		}
+	}
+	return side
+}
+
+// hessian returns the left side of the normal equations.
+func (t *trial) hessian(freedom int, prior float64) *mat.SymDense {
+	const block = 512 // nodes whose Jacobian stays in the cache
+	b, modes := t.basis, len(t.Scores)
+	n := modes + freedom
+	sums, jacobian := make([]float64, n*n), t.floats(n*block)
+	for f, frame := range t.frames {
+		root := t.clone(frame.load).Data
+		for i, load := range root {
+			root[i] = sqrt(load)
+		}
+		dx, dy := t.weighted(frame.dx, root), t.weighted(frame.dy, root)
+		var rows []Stack
+		for k := range modes {
+			rows = append(rows, b.Sheet(b.Row(k+1), f))
+		}
+		rows = append(rows, frame.motions...)
+		for lo := 0; lo < len(root); lo += block {
+			size := min(block, len(root)-lo)
+			for c := range frame.residual.Len() {
+				clear(jacobian)
+				for k, row := range rows {
+					column := jacobian[k*size : (k+1)*size]
+					simd.AddProduct(column, dx.Pix(c)[lo:], row.Pix(0)[lo:])
+					simd.AddProduct(column, dy.Pix(c)[lo:], row.Pix(1)[lo:])
+					if k < modes {
+						simd.AddProduct(column, root[lo:], row.Pix(2 + c)[lo:])
+					}
+					for j := range k + 1 {
+						sums[j*n+k] += float64(simd.Dot(column, jacobian[j*size:]))
+					}
+				}
+			}
+		}
+	}
+	for k := range modes {
+		for j := 0; j <= k && b.Frames > 1; j++ {
+			sums[j*n+k] += float64(t.timeWeight() * simd.Dot(b.Times(b.Row(k+1)), b.Times(b.Row(j+1))))
+		}
+		sums[k*n+k] += t.priorWeight(prior)
+	}
+	for k := range n {
+		sums[k*n+k] = sums[k*n+k]*1.001 + 1e-7*t.mass
+	}
+	return mat.NewSymDense(n, sums)
+}

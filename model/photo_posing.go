@@ -1,0 +1,140 @@
+package model
+
+import (
+	"context"
+	"encoding/gob"
+	"fmt"
+"math"
+	"slices"
+
+	"github.com/congeal/congeal/group"
+	"github.com/congeal/congeal/internal/flow"
+	"github.com/congeal/congeal/internal/simd"
+	"github.com/congeal/congeal/item"
+	"github.com/congeal/congeal/rounds"
+)
+
+func init() { gob.Register(new(photoPosing)) }
+
+const (
+	posingRounds = 4
+	posingSide   = 14 // the coarsest grid on which a pose is refined
+	// clearlyBetter is the share of the error in place that a pose found elsewhere must beat.
+	clearlyBetter = 0.75
+)
+
+// photoPosing is the stage that reads the items and poses them against their mean.
+type photoPosing struct {
+	Round int             // 0 reads
+	Gauge group.Transform // yet to be applied to every pose
+}
+
+func (p *photoPosing) round(*fit) rounds.Round {
+	if p.Round == 0 {
+		return rounds.Round{Label: "reading"}
+	}
+	return rounds.Round{Label: "posing"}
+}
+
+func (p *photoPosing) step(ctx context.Context, f *fit, c chunk, sum *rounds.Sum) error {
+	e := easelOf(&f.Model)
+	if p.Round == 0 {
+		return c.read(ctx, func(_ int, it item.Item, m *member) error {
+			s, err := e.shoot(&f.Model, it)
+			if s != nil && s.Pictures[0].Len() < e.Channels {
+				return fmt.Errorf("unlike the other items, it lacks what the region %q needs", e.Region)
+			}
+			if m.Status = item.Blank; s != nil {
+				m.Status, m.Work = item.OK, s
+				s.addView(e, sum)
+			}
+			return err
+		})
+	}
+	mean := flow.NewPyramid(e.basis(&f.Model), posingSide)
+	search := flow.Search{Steps: 8, Pose: f.Model.Pose, Relight: true, Outlier: 0.3}
+	for _, m := range c.active {
+		s := m.Work.(*shot)
+		s.Pose = s.Pose.Mul(p.Gauge)
+		starts := []flow.Fit{s.Fit}
+		if p.Round%2 == 1 {
+			starts = append(starts, s.search(&f.Model, mean[0])...)
+		}
+		s.Fit = mean.Best(s.subject(), starts, 2, clearlyBetter, 1, search)
+		s.addView(e, sum)
+	}
+	return ctx.Err()
+}
+
+// search returns starts with the mean's scores, wherever the mean is most like the shot.
+func (s *shot) search(m *Model, b *flow.Basis) (starts []flow.Fit) {
+	var guesses []group.Transform
+	for _, zoom := range poseZooms(m.Pose, 1) {
+		for turn := 0; turn < 24 && (turn == 0 || m.Pose != group.Translation); turn++ {
+			guess := s.First.Mul(group.Rotation(float64(turn) * math.Pi / 12)).Mul(group.Scale(zoom, 2))
+			if guesses = append(guesses, guess); m.Mirror {
+				guesses = append(guesses, guess.Mul(group.Planar(-1, 0, 0, 0, 1, 0)))
+			}
+		}
+	}
+	f := b.Frames / 2
+	for _, pose := range flow.Locate(b.Sheet(b.Row(0), f).Colour(), s.Pictures[s.Keys[f]], guesses, 3) {
+		starts = append(starts, flow.Fit{Scores: make([]float64, b.Modes()), Pose: pose})
+	}
+	return starts
+}
+
+// poseZooms returns the sizes to search: so many steps either way, if the family has a size.
+func poseZooms(family group.Family, steps int) []float64 {
+	zooms := []float64{1}
+	for step := 1; step <= steps && family.Freedom() >= group.Similarity.Freedom(); step++ {
+		zooms = append(zooms, math.Pow(1.22, float64(step)), math.Pow(1.22, float64(-step)))
+	}
+	return zooms
+}
+
+// addView adds what the model sees of the shot, and how far its pose has moved.
+func (s *shot) addView(e *easel, sum *rounds.Sum) {
+	colours, seen := sum.Plane("colours", e.Len()), sum.Plane("seen", e.W*e.H)
+	for f := range e.Frames {
+		view := s.view(e, f)
+		for i := range view.Seen.Data {
+			view.Seen.Data[i] += 0.01 // where no item reaches, their borders will do
+		}
+		for c := range view.Colour.Len() {
+			simd.AddProduct(e.Sheet(colours, f).Colour().Pix(c), view.Colour.Pix(c), view.Seen.Data)
+		}
+		simd.AddScaled(seen, 1/float32(e.Frames), view.Seen.Data)
+	}
+	moved := s.First.Inverse().Mul(s.Pose)
+	if moved.Det() < 0 {
+		moved = group.Planar(-1, 0, float64(e.W-1), 0, 1, 0).Mul(moved)
+	}
+	entries := moved.Entries()
+	sum.Append("poses", entries[:]...)
+}
+
+func (p *photoPosing) reduce(f *fit, total *rounds.Sum) (bool, error) {
+	var poses []group.Transform
+	for m := range slices.Chunk(total.Lists["poses"], 6) {
+		poses = append(poses, group.Planar(m[0], m[1], m[2], m[3], m[4], m[5]))
+	}
+	if len(poses) < 2 {
+		return false, tooFew(len(poses))
+	}
+	e, mean, seen := easelOf(&f.Model), total.Planes["colours"], total.Planes["seen"]
+	done := p.Round == posingRounds || f.Model.Pose == group.None
+	if p.Gauge = group.Identity(); p.Round > 0 && !done {
+		p.Gauge = group.Gauge(poses, float64(e.W-1)/2, float64(e.H-1)/2)
+	}
+	for frame := range e.Frames {
+		colour := e.Sheet(mean, frame).Colour()
+		for i := range colour.Data {
+			colour.Data[i] /= seen[i%len(seen)]
+		}
+		copy(colour.Data, flow.Look(colour, p.Gauge, e.W, e.H).Colour.Data)
+	}
+	f.Model.Mean = e.tuples(mean, 1)
+	p.Round++
+	return done, nil
+}

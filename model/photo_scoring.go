@@ -1,0 +1,173 @@
+package model
+
+import (
+	"context"
+	"encoding/gob"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/congeal/congeal/bag"
+	"github.com/congeal/congeal/internal/flow"
+	"github.com/congeal/congeal/internal/simd"
+	"github.com/congeal/congeal/item"
+	"github.com/congeal/congeal/raster"
+	"github.com/congeal/congeal/rounds"
+)
+
+func init() { gob.Register(new(photoScoring)) }
+
+// storedStarts is how many training items' scores a model keeps to start projections from.
+const storedStarts = 48
+
+// photoScoring is the stage that gives each member its tuples and scores and learns how
+// large the residual usually is at each node, and then measures each member against that.
+type photoScoring struct {
+	Whiten []float64 // takes (scores, 1) of the last stage to the model's, in deviations
+	Marks  []float64 // as in photoMatching
+	Items  int       // that take part; 0 in the first round
+}
+
+func (*photoScoring) round(*fit) rounds.Round { return rounds.Round{Label: "scoring"} }
+
+func (p *photoScoring) step(ctx context.Context, f *fit, c chunk, sum *rounds.Sum) error {
+	model, e := &f.Model, easelOf(&f.Model)
+	if p.Items > 0 {
+		for _, m := range c.active {
+			m.Error, _ = e.judge(model, e.residuals(model, m.Fitted))
+			sum.Append("errors", model.leftOutError(m.Fitted, p.Items))
+		}
+		return ctx.Err()
+	}
+	b := e.basis(model)
+	for i, m := range c.active {
+		s := m.Work.(*shot)
+		probes := append(s.Scores, 1)
+		s.Scores = make([]float64, model.Rank())
+		simd.MulAdd(s.Scores, p.Whiten, probes, model.Rank(), len(probes), 1)
+		s.Fit = b.Refine(s.subject(), s.Fit, flow.Search{Steps: 3, Pose: model.Pose, Prior: scorePrior})
+		m.Fitted, m.Work = s.fitted(model, e, b, s.pins(p.Marks, f.Options.Landmarks[i])), nil
+
+		simd.AddScaled(sum.Vector("noise", e.nodes()), 1, e.residuals(model, m.Fitted))
+		sum.Count("variance", math.Pow(floats.Distance(m.Aligned.Data, model.Mean.Data, 2), 2))
+		sum.Count("items", 1)
+		if i*storedStarts/f.Count != (i+1)*storedStarts/f.Count {
+			sum.Append("starts", m.Scores...)
+		}
+	}
+	return ctx.Err()
+}
+
+func (p *photoScoring) reduce(f *fit, total *rounds.Sum) (bool, error) {
+	m := &f.Model
+	if p.Items > 0 {
+		m.setErrors(total.Lists["errors"])
+		return true, nil
+	}
+	count := total.Number("items")
+	simd.Scale(total.Vectors["noise"], 1/count)
+	m.Arrays[photoNoise], m.Arrays[photoStarts] = total.Vectors["noise"], total.Lists["starts"]
+	m.TotalVariance = max(total.Number("variance")/(count-1), floats.Sum(m.Variances))
+	p.Items = int(count)
+	return false, nil
+}
+
+// fitted returns the shot's tuples: the model's, moved by the flow that the modes could not
+// draw, with the colours that are found there. The pins are for the first frame.
+func (s *shot) fitted(m *Model, e *easel, b *flow.Basis, pins []flow.Pin) Fitted {
+	vector := b.Vector(s.Scores)
+	for f := range e.Frames {
+		sheet, view := e.Sheet(vector, f), s.view(e, f)
+		if view.Colour.Len() < e.Channels {
+			view = view.Within(flow.Draw(sheet))
+		}
+		shift := flow.NewTemplate(sheet.Colour()).Near(int(flow.Knob("near", 3))).Match(view, sheet.Shift(), pins)
+		copy(sheet.Data, flow.Lift(view, shift, sheet.Colour()).Data)
+		pins = nil
+	}
+	copy(e.Times(vector), s.subject().Times)
+	f := Fitted{Status: item.OK, Aligned: e.tuples(vector, 1), Pose: s.itemPose(e), Scores: m.scaleScores(s.Scores, 1)}
+	f.Points = e.own(f, s.Length)
+	return f
+}
+
+// own returns an item's tuples in its own pixels, values and frames.
+func (e *easel) own(f Fitted, length int) bag.Bag {
+	points, colours := f.Aligned.Moved(f.Pose, 2), e.colours()
+	for tuple := range slices.Chunk(points.Data, points.Dim) {
+		rest, cover := tuple[2:], 1.0
+		if floats.Scale(1/e.Weight, rest); e.Channels > colours {
+			rest[colours] = min(max(rest[colours], 0), 1)
+			cover = max(rest[colours], faintCover)
+		}
+		for c := range colours {
+			rest[c] = e.Offset + e.Spread*rest[c]/cover
+		}
+		if e.Frames > 1 {
+			rest[e.Channels] *= float64(length - 1)
+		}
+	}
+	return points
+}
+
+// residuals returns at each node the mean squared difference between the item's colours
+// and the model's, in the images' units.
+func (e *easel) residuals(m *Model, f Fitted) []float64 {
+	drawn, squares := m.Tuples(f.Scores), make([]float64, e.nodes())
+	unit := math.Pow(e.Spread/e.Weight, 2) / float64(e.Channels)
+	for j := range squares {
+		for d := j*drawn.Dim + 2; d < j*drawn.Dim+2+e.Channels; d++ {
+			miss := f.Aligned.Data[d] - drawn.Data[d]
+			squares[j] += unit * miss * miss
+		}
+	}
+	return squares
+}
+
+// judge returns an item's error and its departure at each node. A residual counts for less
+// where the training items had large ones too, and the error is that of the worst patch,
+// as a mean over all pixels would lose a small flaw.
+func (e *easel) judge(m *Model, residuals []float64) (worst float64, departure []float64) {
+	noise, n := m.Arrays[photoNoise], e.W*e.H
+	usual := floats.Sum(noise)/float64(len(noise)) + 1e-12*e.Spread*e.Spread
+	patch, floor := flow.Knob("patch", 0.04)*math.Sqrt(float64(n)), float32(flow.Knob("floor", 0.3))
+	for f := range e.Frames {
+		local, expected := raster.NewPlane(e.W, e.H), raster.NewPlane(e.W, e.H)
+		for i := range n {
+			local.Pix[i], expected.Pix[i] = float32(residuals[f*n+i]/usual), float32(noise[f*n+i]/usual)
+		}
+		for i, v := range expected.Blur(1).Pix {
+			local.Pix[i] *= (1 + floor) / (v + floor)
+		}
+		_, top := local.Blur(patch).Range()
+		worst = max(worst, float64(top)*usual)
+		for _, v := range local.Blur(patch / 2).Pix {
+			departure = append(departure, math.Sqrt(float64(v)*usual))
+		}
+	}
+	return worst, departure
+}
+
+// DepartureMap returns where a projected photograph of w x h pixels departs from the model,
+// in its own pixels and the units of its values. For a clip it is the greatest over time.
+// It is nil for other kinds, and for an item that has no Departure.
+func (m *Model) DepartureMap(f Fitted, w, h int) *raster.Plane {
+	if gridW, _ := m.WorkingSize(); gridW == 0 || len(f.Departure) != m.Mean.Len() {
+		return nil
+	}
+	e := easelOf(m)
+	vector, worst := e.vector(f.Aligned.Data, 1), raster.NewPlane(e.W, e.H)
+	for frame := range e.Frames {
+		sheet := e.Sheet(vector, frame).Slice(0, 3)
+		for i := range worst.Pix {
+			sheet.Colour().Data[i] = float32(f.Departure[frame*len(worst.Pix)+i])
+		}
+		for i, v := range flow.Draw(sheet).Data {
+			worst.Pix[i] = max(worst.Pix[i], v)
+		}
+	}
+	inItem := raster.NewPlane(w, h)
+	raster.Resample(inItem, worst, f.Pose.Mul(e.frame()).Inverse(), raster.Linear, 0)
+	return inItem
+}

@@ -1,0 +1,175 @@
+package model
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/congeal/congeal/bag"
+	"github.com/congeal/congeal/group"
+	"github.com/congeal/congeal/internal/flow"
+	"github.com/congeal/congeal/internal/parallel"
+	"github.com/congeal/congeal/item"
+	"github.com/congeal/congeal/raster"
+	"github.com/congeal/congeal/rounds"
+)
+
+// Lost is the status of a frame in which the tracked object was not found.
+const Lost item.Status = "lost"
+
+const (
+	// The object is lost when its match, or the share of it that is in view, falls below these.
+	leastMatch = 0.55
+	leastSeen  = 0.35
+	// suspectDrop is the share of the last frame's match below which the whole frame is searched.
+	suspectDrop = 0.85
+)
+
+// Tracked is the modelled object in one frame. Unless Status is OK, the scores and the
+// error are NaN, the pose is the last one known, and there is no outline.
+type Tracked struct {
+	Status item.Status
+	Pose   group.Transform // from the common frame to this frame
+	Scores []float64
+	Error  float64 // mean squared difference from the model's drawing, under its light
+	// Match is the correlation between the frame's local contrast and the drawing's, from 0 to 1.
+	Match   float64
+	Found   bool    // by a search of the whole frame, not by following the last one
+	Outline bag.Bag // the corners of the model's grid in this frame, in order around it
+}
+
+// A Tracker follows an object through frames that are given one at a time.
+type Tracker struct {
+	model   *Model
+	easel   *easel
+	pyramid flow.Pyramid
+	search  flow.Search
+	last    Tracked // the latest frame with the object in it; no Status before that
+	held    bool    // it is the frame just gone
+}
+
+// NewTracker returns a tracker for a model of photographs. The object may shift, turn and
+// change size whatever pose the model was fitted with, and its light may change.
+func (m *Model) NewTracker() (*Tracker, error) {
+	if m.Kind != Photo {
+		return nil, fmt.Errorf("tracking needs a model of the kind %q, and this one is of the kind %q", Photo, m.Kind)
+	}
+	e := easelOf(m)
+	search := flow.Search{Steps: 6, Pose: group.Similarity, Prior: 3 * scorePrior, Relight: true, Outlier: 0.1}
+	if m.Pose == group.Affine {
+		search.Pose = group.Affine
+	}
+	return &Tracker{model: m, easel: e, pyramid: flow.NewPyramid(e.basis(m), posingSide), search: search, last: Tracked{Pose: group.Identity()}}, nil
+}
+
+// Next finds the object in the next frame.
+func (t *Tracker) Next(frame *raster.Image) (Tracked, error) {
+	planes, err := t.easel.planes(frame)
+	if err != nil {
+		return Tracked{}, err
+	}
+	var best Tracked
+	if t.last.Status == item.OK {
+		best = t.follow(planes, t.last, false)
+	}
+	if best.Match < max(leastMatch, suspectDrop*t.last.Match) {
+		for _, pose := range t.candidates(planes) {
+			// A search must do clearly better to take the place of an object that is still held.
+			if found := t.follow(planes, Tracked{Pose: pose}, true); found.Match > best.Match+0.02 {
+				best = found
+			}
+		}
+	}
+	if !(best.Match >= leastMatch) {
+		lost := t.missing(Lost)
+		lost.Match, t.held = best.Match, false
+		return lost, nil
+	}
+	best.Found = best.Found || !t.held
+	t.last, t.held = best, true
+	return best, nil
+}
+
+func (t *Tracker) missing(status item.Status) Tracked {
+	return Tracked{Status: status, Pose: t.last.Pose, Error: math.NaN(), Scores: slices.Repeat([]float64{math.NaN()}, t.model.Rank())}
+}
+
+// follow fits the model from a start. Afresh, it also tries the training items' scores.
+func (t *Tracker) follow(planes []*raster.Plane, from Tracked, afresh bool) Tracked {
+	e, b, s := t.easel, t.pyramid[0], &shot{Keys: []int{0}, Pictures: make([]flow.Stack, 1)}
+	s.Pictures[0], s.ToItem = e.cut(planes, nil, from.Pose, false)
+	s.Pose, s.Scores = s.ToItem.Inverse().Mul(from.Pose).Mul(e.frame()), make([]float64, b.Modes())
+	copy(s.Scores, t.model.scaleScores(from.Scores, -1))
+	starts := []flow.Fit{s.Fit}
+	if afresh {
+		starts = t.model.startsFrom(s.Fit)
+	}
+	s.Fit = t.pyramid.Best(s.subject(), starts, 2, 1, 0, t.search)
+	pose := s.itemPose(e)
+	// An object much smaller than the grid has too few pixels to be told from chance.
+	if !(s.Seen >= leastSeen) || e.Pixel*math.Sqrt(math.Abs(pose.Det())) < 0.3 {
+		return Tracked{}
+	}
+	right, bottom := float64(e.W)-0.5, float64(e.H)-0.5
+	corners := bag.Bag{Dim: 2, Data: []float64{-0.5, -0.5, right, -0.5, right, bottom, -0.5, bottom}}
+	return Tracked{
+		Status: item.OK, Pose: pose, Scores: t.model.scaleScores(s.Scores, 1), Error: s.Error * e.Spread * e.Spread,
+		Match: flow.Agreement(s.view(e, 0), flow.Draw(e.Sheet(b.Vector(s.Scores), 0))),
+		Found: afresh, Outline: corners.Moved(pose.Mul(e.frame()), 2),
+	}
+}
+
+// candidates searches the whole frame for the mean: upright or as it was last turned, at
+// sizes from that of the frame down to half that of the training images or of the grid.
+func (t *Tracker) candidates(planes []*raster.Plane) []group.Transform {
+	e, w, h := t.easel, planes[0].W, planes[0].H
+	largest := 1.25 * min(float64(w)/float64(e.W), float64(h)/float64(e.H)) / e.Pixel
+	least := min(max(0.5/e.Pixel, largest/16), largest/2, 0.5)
+	picture, toItem := e.cut(planes, nil, group.Scale(2*least, 2), true)
+	turns := []float64{0, -0.3, 0.3}
+	if turned := t.last.Pose.Mat2().Angle(); math.Abs(turned) > 0.3 {
+		turns = append(turns, turned, turned-0.3, turned+0.3)
+	}
+	var guesses []group.Transform
+	for zoom := largest; zoom >= least; zoom /= 1.15 {
+		for _, turn := range turns {
+			guesses = append(guesses, toItem.Inverse().Mul(group.Rotation(turn)).Mul(group.Scale(zoom*e.Pixel, 2)))
+		}
+	}
+	poses := flow.Locate(e.Sheet(t.pyramid[0].Row(0), 0).Colour(), picture, guesses, 3)
+	for i, pose := range poses {
+		poses[i] = toItem.Mul(pose).Mul(e.frame().Inverse())
+	}
+	return poses
+}
+
+// Track follows the object through a collection of frames, which are read ahead on all cores.
+func (m *Model) Track(ctx context.Context, frames item.Collection, progress rounds.Progress) ([]Tracked, error) {
+	tracker, err := m.NewTracker()
+	if err != nil {
+		return nil, err
+	}
+	all := make([]Tracked, frames.Len())
+	read := func(i int) (*raster.Image, error) {
+		frame, err := item.Image(frames, i)
+		if errors.Is(err, item.ErrSkipped) {
+			return nil, nil
+		}
+		return frame, err
+	}
+	err = parallel.Ordered(ctx, len(all), read, func(i int, frame *raster.Image) (err error) {
+		if frame == nil {
+			all[i] = tracker.missing(item.Unreadable)
+		} else if all[i], err = tracker.Next(frame); err != nil {
+			return fmt.Errorf("%s: %w", frames.Name(i), err)
+		}
+		progress.Report("tracking", i+1, len(all))
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return all, nil
+}
