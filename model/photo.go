@@ -34,7 +34,8 @@ func (photos) project(ctx context.Context, m *Model, it item.Item) (Fitted, erro
 	if s == nil {
 		return Fitted{Status: item.Blank}, err
 	}
-	pyramid := flow.NewPyramid(e.basis(m), coarseSide)
+	pyramid := m.pyramid()
+	pyramid = pyramid[:flow.Levels(e.W, e.H, coarseSide)]
 	search := flow.Search{Steps: 10, Pose: m.Pose, Prior: scorePrior, Outlier: float32(flow.Knob("pout", 0))}
 	s.Scores = make([]float64, m.Rank())
 	if m.Pose != group.None {
@@ -52,6 +53,11 @@ func (photos) project(ctx context.Context, m *Model, it item.Item) (Fitted, erro
 	f := s.fitted(m, e, pyramid[0], nil)
 	f.Error, f.Departure = e.judge(m, e.residuals(m, f))
 	return f, ctx.Err()
+}
+
+// pyramid returns a finished model on its grid, down to the size at which poses are refined.
+func (m *Model) pyramid() flow.Pyramid {
+	return prepared(m, func() flow.Pyramid { return flow.NewPyramid(easelOf(m).basis(m), posingSide) })
 }
 
 // startsFrom returns a fit, and then the same with the scores of some training items.

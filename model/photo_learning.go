@@ -3,8 +3,8 @@ package model
 import (
 	"context"
 	"encoding/gob"
-"math"
-"slices"
+	"math"
+	"slices"
 
 	"github.com/congeal/congeal/bag"
 	"github.com/congeal/congeal/internal/flow"

@@ -4,7 +4,7 @@ import (
 	"context"
 	"encoding/gob"
 	"fmt"
-"math"
+	"math"
 	"slices"
 
 	"github.com/congeal/congeal/group"

@@ -61,7 +61,7 @@ func (m *Model) NewTracker() (*Tracker, error) {
 	if m.Pose == group.Affine {
 		search.Pose = group.Affine
 	}
-	return &Tracker{model: m, easel: e, pyramid: flow.NewPyramid(e.basis(m), posingSide), search: search, last: Tracked{Pose: group.Identity()}}, nil
+	return &Tracker{model: m, easel: e, pyramid: m.pyramid(), search: search, last: Tracked{Pose: group.Identity()}}, nil
 }
 
 // Next finds the object in the next frame.

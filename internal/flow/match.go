@@ -5,7 +5,8 @@ import (
 
 	"github.com/congeal/congeal/internal/simd"
 )
-var Knob = func(name string, v float64) float64 {return v}
+
+var Knob = func(name string, v float64) float64 { return v }
 
 // A Pin says that the node at From belongs at To.
 type Pin struct{ From, To [2]float64 }

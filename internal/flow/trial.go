@@ -21,12 +21,12 @@ type trial struct {
 
 type frameTrial struct {
 	sheet    Stack
-	origins  Stack // by pixel, its place on the sheet
-	residual Stack // by pixel, the view less the drawing
-	weight   Stack // by pixel
-	load     Stack // by node, the weight of the pixels that it draws
-	dx, dy   Stack // by node, see slopes
-	motions []Stack // by node, the move that each generator of the pose makes
+	origins  Stack   // by pixel, its place on the sheet
+	residual Stack   // by pixel, the view less the drawing
+	weight   Stack   // by pixel
+	load     Stack   // by node, the weight of the pixels that it draws
+	dx, dy   Stack   // by node, see slopes
+	motions  []Stack // by node, the move that each generator of the pose makes
 }
 
 func (b *Basis) try(subject Subject, fit Fit, search Search) *trial {
