@@ -94,6 +94,7 @@ type series struct {
 	Label  string          `json:"label"`
 	Style  string          `json:"style"` // "line", "dots" or "bars"
 	Values packed[float32] `json:"values,omitzero"`
+	Breaks []int           `json:"breaks,omitempty"` // where a line starts afresh
 }
 
 func lineOf(label string, values []float64) series {

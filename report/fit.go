@@ -45,7 +45,7 @@ func Fit(ctx context.Context, w io.Writer, items item.Collection, result *model.
 	}
 	p.addGallery("Reconstructions", fmt.Sprintf("Each item (left) beside what the model draws from its %s (right).%s", plural(m.Rank(), "score"), p.shapeNote()), "error")
 	charts := []chart{varianceChart(m, explained)}
-	charts = append(charts, convergenceCharts(result)...)
+	charts = append(charts, convergenceCharts(result.History)...)
 	p.addSection("charts", "Quality", "How much the modes explain, and how the fit settled.", charts)
 	p.addScoreExplorer()
 	return p.write(w)
@@ -131,22 +131,38 @@ func varianceChart(m *model.Model, explained []float64) chart {
 		Series: []series{bars, lineOf("cumulative", explained)}}
 }
 
-// convergenceCharts plots the objective of the last two stages that ran several rounds.
-// Objectives of different stages cannot be compared.
-func convergenceCharts(result *model.Result) []chart {
+// convergenceCharts plots the last two stages that ran several rounds. Objectives of different stages cannot be compared.
+func convergenceCharts(history []model.Step) []chart {
 	var charts []chart
-	for first, last := 0, 0; first < len(result.History); first = last {
-		var objective []float64
-		start, about := result.History[first], "The objective after each round; lower is better."
-		for ; last < len(result.History) && result.History[last].Stage == start.Stage; last++ {
-			objective = append(objective, result.History[last].Objective)
-			if result.History[last].Regularisation != start.Regularisation {
-				about = "The objective after each round. It steps when the regularisation does."
-			}
+	for first, last := 0, 0; first < len(history); first = last {
+		for last < len(history) && history[last].Stage == history[first].Stage {
+			last++
 		}
-		if len(objective) > 1 {
-			charts = append(charts, chart{Title: "Convergence: " + start.Stage, Note: about, XLabel: "round", First: first + 1, Series: []series{lineOf("objective", objective)}})
+		if last-first > 1 {
+			c := convergenceChart(history[first:last])
+			c.First = first + 1
+			charts = append(charts, c)
 		}
 	}
 	return charts[max(len(charts)-2, 0):]
+}
+
+// convergenceChart plots one stage. A change of regularisation changes the objective,
+// so each run is then measured from where it ended.
+func convergenceChart(steps []model.Step) chart {
+	objective, excess := make([]float64, len(steps)), make([]float64, len(steps))
+	var breaks []int
+	end := steps[len(steps)-1]
+	for i, step := range slices.Backward(steps) {
+		if step.Regularisation != end.Regularisation {
+			end, breaks = step, append(breaks, i+1)
+		}
+		objective[i], excess[i] = step.Objective, step.Objective-end.Objective
+	}
+	c := chart{Title: "Convergence: " + end.Stage, Note: "The objective after each round; lower is better.", XLabel: "round", Series: []series{lineOf("objective", objective)}}
+	if len(breaks) > 0 && len(breaks) < len(steps)-1 {
+		c.Note, c.Series[0] = "Objective left to gain, in a run for each regularisation.", lineOf("left to gain", excess)
+		c.Series[0].Breaks = breaks
+	}
+	return c
 }

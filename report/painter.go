@@ -5,6 +5,7 @@ import (
 	"image/color"
 	"math"
 
+	"github.com/congeal/congeal/group"
 	"github.com/congeal/congeal/internal/parallel"
 	"github.com/congeal/congeal/item"
 	"github.com/congeal/congeal/model"
@@ -27,24 +28,47 @@ func (a painter) picture(it item.Item, side int) picture {
 	return p
 }
 
+// draw returns the picture for some scores. Ink has no resolution of its own, so small canvases are enlarged.
+func (a painter) draw(scores []float64, side int) (picture, error) {
+	if c := a.model.Canvas; a.model.Kind == model.Ink {
+		scale := min(float64(side)/float64(max(c.W, c.H)), 6)
+		w, h := max(int(scale*float64(c.W)), 1), max(int(scale*float64(c.H)), 1)
+		return a.ink(scores, resizing(w, h, c.W, c.H).Inverse(), w, h), nil
+	}
+	drawn, err := a.model.Draw(scores)
+	if err != nil {
+		return picture{}, err
+	}
+	return a.picture(drawn, side), nil
+}
+
+// ink draws the strokes for some scores on a w x h picture, to which t maps the common frame.
+func (a painter) ink(scores []float64, t group.Transform, w, h int) picture {
+	p := picture{planes: []*raster.Plane{a.model.Tuples(scores).Moved(t, 2).DrawInk(w, h)}, white: 1}
+	if c := a.model.Canvas; c.Foreground < c.Background {
+		p.black, p.white = 1, 0
+	}
+	return p
+}
+
 func (a painter) modes(count int) (figure, []mode, error) {
 	const frames, side = 13, 256 // half a deviation apart
-	mean, err := a.model.Draw(nil)
+	mean, err := a.draw(nil, side)
 	if err != nil {
 		return figure{}, nil, err
 	}
 	modes := make([]mode, count)
 	err = parallel.For(context.Background(), count, func(k int) error {
 		for f := range frames {
-			drawn, err := a.model.Draw(a.model.Along(k, 6*float64(f)/(frames-1)-3))
+			drawn, err := a.draw(a.model.Along(k, 6*float64(f)/(frames-1)-3), side)
 			if err != nil {
 				return err
 			}
-			modes[k].Frames = append(modes[k].Frames, a.picture(drawn, side).figure())
+			modes[k].Frames = append(modes[k].Frames, drawn.figure())
 		}
 		return nil
 	})
-	return a.picture(mean, side).figure(), modes, err
+	return mean.figure(), modes, err
 }
 
 func (a painter) item(it item.Item, f model.Fitted, departure bool) ([]figure, error) {
@@ -55,15 +79,28 @@ func (a painter) item(it item.Item, f model.Fitted, departure bool) ([]figure, e
 	if math.IsNaN(f.Error) {
 		return []figure{own.figure(), {}}, nil
 	}
-	drawn, err := a.model.Draw(f.Scores)
+	drawn, err := a.reconstruction(own, f)
 	if err != nil {
 		return nil, err
 	}
-	figures := []figure{own.figure(), a.picture(drawn, thumbnailSide).figure()}
+	figures := []figure{own.figure(), drawn.figure()}
 	if departure && len(f.Departure) == f.Points.Len() {
 		figures = append(figures, own.heated(a.departureMap(own, f)))
 	}
 	return figures, nil
+}
+
+// reconstruction draws an item's scores in the item's own pose, to lie over its picture.
+func (a painter) reconstruction(own picture, f model.Fitted) (picture, error) {
+	w, h := own.planes[0].W, own.planes[0].H
+	if a.model.Kind == model.Ink {
+		return a.ink(f.Scores, own.source.Inverse().Mul(f.Pose), w, h), nil
+	}
+	drawn, err := a.draw(f.Scores, thumbnailSide)
+	if err != nil {
+		return picture{}, err
+	}
+	return drawn.seenFrom(f.Pose.Inverse().Mul(own.source), w, h), nil
 }
 
 // departureMap spreads the departure at each tuple over the pixels of the item's picture, from 0 to 1.

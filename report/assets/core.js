@@ -38,7 +38,7 @@ const clamp = (v, lo, hi) => Math.min(Math.max(v, lo), hi);
 const counted = (n) => n.toLocaleString("en");
 
 function formatNumber(v) {
-  if (Number.isNaN(v)) return "";
+  if (!Number.isFinite(v)) return Number.isNaN(v) ? "" : v < 0 ? "−∞" : "∞";
   const size = Math.abs(v);
   let text = v.toPrecision(3);
   if (size >= 1e7 || (size > 0 && size < 1e-4)) text = v.toExponential(1);
@@ -46,7 +46,20 @@ function formatNumber(v) {
   return text.replaceAll("-", "−");
 }
 
-const cellText = (column, i) => (column.levels ? (column.levels[column.values[i]] ?? "") : formatNumber(column.values[i]));
+// decimalsOf gives a column three digits of its usual size, or of its spread if that is less.
+function decimalsOf(values) {
+  const [lo, hi] = extent(values), stride = Math.ceil(values.length / 500);
+  const sizes = values.filter((v, i) => i % stride === 0 && v && Number.isFinite(v)).map(Math.abs).sort();
+  const usual = sizes[Math.floor(0.75 * sizes.length)] ?? 1;
+  return Math.max(0, 2 - Math.floor(Math.log10(Math.min(usual, 3 * (hi - lo) || usual))));
+}
+
+function cellText(column, i) {
+  const v = column.values[i];
+  if (column.levels) return column.levels[v] ?? "";
+  column.decimals ??= decimalsOf(column.values);
+  return column.decimals > 6 || !(Math.abs(v) < 1000) ? formatNumber(v) : v.toFixed(column.decimals).replace(/^-([0.]*)$/, "$1").replace("-", "−");
+}
 
 // extent returns the least and greatest finite values.
 function extent(...arrays) {

@@ -28,7 +28,7 @@ function drawAxes(context, width, height, { x, series, xLabel, yLabel, whole, fr
   context.font = `11.5px ${getComputedStyle(document.body).fontFamily}`;
   context.fillStyle = theme("muted");
   const bottom = height - 36, bars = series.some((s) => s.style === "bars");
-  const ys = axis(extent(...series.map((s) => s.y), bars || fromZero ? [0] : []), bottom, 6, 40);
+  const ys = axis(extent(...series.map((s) => s.y), bars || fromZero ? [0] : []), bottom, 6, height > 250 ? 50 : 30);
   const left = Math.max(0, ...ys.ticks.map((v) => context.measureText(ys.text(v)).width)) + (yLabel ? 28 : 8);
   const [lo, hi] = extent(x), xs = axis(bars ? [lo - 0.4, hi + 0.4] : [lo, hi], left, width - 10, 70, whole);
   context.textBaseline = "middle";
@@ -47,7 +47,7 @@ function drawAxes(context, width, height, { x, series, xLabel, yLabel, whole, fr
   return [xs, ys];
 }
 
-function drawSeries(context, x, { y, style, colour, colourOf }, xs, ys) {
+function drawSeries(context, x, { y, style, colour, colourOf, breaks }, xs, ys) {
   context.fillStyle = context.strokeStyle = colour;
   if (style === "bars") {
     const width = Math.min(40, 0.7 * (xs.at(1) - xs.at(0)));
@@ -60,7 +60,9 @@ function drawSeries(context, x, { y, style, colour, colourOf }, xs, ys) {
     // Short paths: one long jagged path is very slow to stroke.
     for (let from = 0; from < y.length; from += 100) {
       context.beginPath();
-      for (let i = from; i <= from + 100 && i < y.length; i++) context[Number.isFinite(y[i - 1]) ? "lineTo" : "moveTo"](xs.at(x[i]), ys.at(y[i]));
+      for (let i = from; i <= from + 100 && i < y.length; i++) {
+        context[Number.isFinite(y[i - 1]) && !breaks?.includes(i) ? "lineTo" : "moveTo"](xs.at(x[i]), ys.at(y[i]));
+      }
       context.stroke();
     }
     if (y.length > 40) return;
@@ -138,9 +140,9 @@ function chartCard(chart) {
   const linked = chart.series[0].values === undefined;
   const series = chart.series.map((s) => ({ ...s, y: linked ? columnNamed(s.label).values : unpack(s.values, Float32Array) }));
   const x = series[0].y.map((_, i) => i + chart.first);
-  return el("div.card", {}, el("h3", {}, chart.title), el("p.muted", {}, chart.note),
-    plot(() => ({ ...chart, x, series, whole: true }), linked),
-    series.length > 1 && el("div.legend", {}, series.map((s, k) => legendEntry(s.label, levelColour(k)))));
+  return el("div.card", {},
+    el("div.title", {}, el("h3", {}, chart.title), series.length > 1 && el("div.legend", {}, series.map((s, k) => legendEntry(s.label, levelColour(k))))),
+    el("p.muted", {}, chart.note), plot(() => ({ ...chart, x, series, whole: true }), linked));
 }
 
 const chartsSection = (charts) => el("div.grid", {}, charts.map(chartCard));
