@@ -2,6 +2,7 @@
 package mesh
 
 import (
+	"fmt"
 	"math"
 
 	"gonum.org/v1/gonum/spatial/r3"
@@ -13,6 +14,23 @@ import (
 type Mesh struct {
 	Vertices [][3]float64
 	Faces    [][3]int32 // indices into Vertices
+}
+
+// Check reports a vertex that is not a usable number, or a face that names a missing
+// vertex. The other methods assume that there is neither.
+func (m *Mesh) Check() error {
+	const largest = 1e60 // keeps fourth powers finite
+	for v, p := range m.Vertices {
+		if !(math.Abs(p[0])+math.Abs(p[1])+math.Abs(p[2]) <= largest) {
+			return fmt.Errorf("vertex %d is at %v", v, p)
+		}
+	}
+	for f, face := range m.Faces {
+		if uint(max(uint32(face[0]), uint32(face[1]), uint32(face[2]))) >= uint(len(m.Vertices)) {
+			return fmt.Errorf("face %d names vertices %v, but there are %d", f, face, len(m.Vertices))
+		}
+	}
+	return nil
 }
 
 func vec(p [3]float64) r3.Vec   { return r3.Vec{X: p[0], Y: p[1], Z: p[2]} }
@@ -71,12 +89,13 @@ func (m *Mesh) Moved(t group.Transform) *Mesh {
 		moved.Vertices[v] = t.Apply(p)
 	}
 	if t.Det() < 0 {
-		return moved.turnedOver()
+		return moved.TurnedOver()
 	}
 	return moved
 }
 
-func (m *Mesh) turnedOver() *Mesh {
+// TurnedOver returns m with every face wound the other way.
+func (m *Mesh) TurnedOver() *Mesh {
 	turned := &Mesh{Vertices: m.Vertices, Faces: make([][3]int32, len(m.Faces))}
 	for f, face := range m.Faces {
 		turned.Faces[f] = [3]int32{face[0], face[2], face[1]}

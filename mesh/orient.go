@@ -28,7 +28,7 @@ func (m *Mesh) Outward() *Mesh {
 		all.add(m, f)
 	}
 	if all.inward() {
-		return m.turnedOver()
+		return m.TurnedOver()
 	}
 	return m
 }
@@ -43,7 +43,9 @@ func (m *Mesh) Rim() [][2]int32 {
 // an ordinary vertex every neighbour comes once before it and once after, so a
 // checksum leaves only a few edges to look up.
 func (m *Mesh) rim() (rim [][2]int32, consistent bool) {
-	scramble := func(v int32) uint32 { return uint32((uint64(v) + 1) * (uint64(v) + 0x9e3779b9) * 0x9e3779b97f4a7c15 >> 32) }
+	scramble := func(v int32) uint32 {
+		return uint32((uint64(v) + 1) * (uint64(v) + 0x9e3779b9) * 0x9e3779b97f4a7c15 >> 32)
+	}
 	odd := make([]uint32, len(m.Vertices))
 	for _, f := range m.Faces {
 		a, b, c := scramble(f[0]), scramble(f[1]), scramble(f[2])

@@ -25,7 +25,7 @@ type carrier interface {
 // A placer returns the landmarks in the coordinates of another projected item. It is called concurrently.
 type placer func(it item.Item, to Fitted) bag.Bag
 
-// Transferred is one item's landmarks. They are NaN if it could not be projected, and Status says why.
+// Transferred is one item's landmarks. It has none if it could not be projected, and Status says why.
 type Transferred struct {
 	Status    item.Status
 	Landmarks bag.Bag
@@ -52,8 +52,9 @@ func (m *Model) Transfer(ctx context.Context, items item.Collection, from int, l
 			return Transferred{fitted.Status, landmarks.Clone()}, nil
 		}
 		it, to, err := m.projectItem(ctx, items, i)
-		t := Transferred{to.Status, bag.Bag{Dim: landmarks.Dim, Data: slices.Repeat([]float64{math.NaN()}, len(landmarks.Data))}}
+		t := Transferred{Status: to.Status}
 		if err == nil && to.usable() {
+			t.Landmarks = bag.Bag{Dim: landmarks.Dim, Data: slices.Repeat([]float64{math.NaN()}, len(landmarks.Data))}
 			moved := place(it, to)
 			for k, row := range placed {
 				copy(t.Landmarks.At(int(row)), moved.At(k))

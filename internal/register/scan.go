@@ -1,0 +1,217 @@
+// Package register poses point sets and surfaces, and warps a template onto a surface.
+//
+// All of it works on a [Scan]: an even sample of an item, centred and at a root
+// mean square radius of 1. Lengths in this package are in those units.
+package register
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/spatial/r3"
+
+	"github.com/congeal/congeal/group"
+	"github.com/congeal/congeal/internal/simd"
+	"github.com/congeal/congeal/mesh"
+)
+
+// A Cloud's points hold a position, a normal, and the mean curvature at two scales.
+// Those of a plain point set hold only a position. Any prefix of a cloud is an even sample.
+type Cloud []simd.Point
+
+// Sizes of a surface's clouds.
+const (
+	fineSize   = 2048
+	SketchSize = 256
+)
+
+// Radii over which normals and curvature are measured, as multiples of the root of the area.
+const (
+	fineRadius  = 0.045
+	broadRadius = 0.1
+)
+
+// A Scan is an item made ready for registration.
+type Scan struct {
+	Frame  group.Transform // from the scan's coordinates to the item's
+	Fine   Cloud           // nil for a plain point set
+	Sketch Cloud           // a few smoothed points, for the pose search
+	Rim    float64         // length of the surface's open edges
+	Marks  [][3]float64    // known landmarks, if any; NaN where not placed
+}
+
+func position(p *simd.Point) r3.Vec {
+	return r3.Vec{X: float64(p[0]), Y: float64(p[1]), Z: float64(p[2])}
+}
+
+func normal(p *simd.Point) r3.Vec {
+	return r3.Vec{X: float64(p[3]), Y: float64(p[4]), Z: float64(p[5])}
+}
+
+func set(channels []float32, v r3.Vec) {
+	channels[0], channels[1], channels[2] = float32(v.X), float32(v.Y), float32(v.Z)
+}
+
+func vec(p [3]float64) r3.Vec   { return r3.Vec{X: p[0], Y: p[1], Z: p[2]} }
+func array(v r3.Vec) [3]float64 { return [3]float64{v.X, v.Y, v.Z} }
+func unit(v r3.Vec) r3.Vec      { return r3.Scale(1/math.Sqrt(r3.Norm2(v)+1e-30), v) }
+
+// frameOf returns the map that gives centred points of radius 1 the centroid and radius of these.
+func frameOf(points [][3]float64, dim int) (frame group.Transform, radius float64) {
+	var centre r3.Vec
+	for _, p := range points {
+		centre = r3.Add(centre, r3.Scale(1/float64(len(points)), vec(p)))
+	}
+	for _, p := range points {
+		radius += r3.Norm2(r3.Sub(vec(p), centre)) / float64(len(points))
+	}
+	if radius = math.Sqrt(radius); radius == 0 {
+		radius = 1
+	}
+	return group.Shift(centre.X, centre.Y, centre.Z).Mul(group.Scale(radius, dim)), radius
+}
+
+// ScanPoints prepares a plain set of at least one point in dim = 2 or 3 dimensions.
+func ScanPoints(points [][3]float64, dim int) *Scan {
+	frame, _ := frameOf(points, dim)
+	s, back := &Scan{Frame: frame}, frame.Inverse()
+	for _, i := range mesh.Spread(points, SketchSize) {
+		var p simd.Point
+		set(p[:], vec(back.Apply(points[i])))
+		s.Sketch = append(s.Sketch, p)
+	}
+	return s
+}
+
+// ScanMesh prepares a surface whose faces are wound outward. It returns nil if there is no area.
+func ScanMesh(m *mesh.Mesh, seed uint64) *Scan {
+	spots := m.Sample(fineSize, seed)
+	if len(spots) < fineSize {
+		return nil
+	}
+	points := make([][3]float64, len(spots))
+	for i, spot := range spots {
+		points[i] = m.At(spot)
+	}
+	frame, radius := frameOf(points, 3)
+	s, back := &Scan{Frame: frame, Fine: make(Cloud, len(spots))}, frame.Inverse()
+	for i, spot := range spots {
+		set(s.Fine[i][:], vec(back.Apply(points[i])))
+		set(s.Fine[i][3:], vec(m.Normal(spot.Face)))
+	}
+	for _, e := range m.Rim() {
+		s.Rim += r3.Norm(r3.Sub(vec(m.Vertices[e[0]]), vec(m.Vertices[e[1]]))) / radius
+	}
+	s.describe(math.Sqrt(m.Area()) / radius)
+	return s
+}
+
+// describe smooths the normals and measures curvature, as the regression of normal
+// on position nearby. That needs no connectivity, and holds up to the rim.
+func (s *Scan) describe(extent float64) {
+	for i := range s.Fine {
+		p := &s.Fine[i]
+		p[6], p[7] = float32(r3.Dot(position(p), normal(p))), float32(r3.Norm2(position(p)))
+	}
+	blocks := simd.Pack(nil, s.Fine)
+	measure := func(p *simd.Point, radius float64) (r3.Vec, float32) {
+		mean := simd.LocalMean(p, blocks, float32(radius))
+		x, n := position(&mean), normal(&mean)
+		turn := radius * (float64(mean[6]) - r3.Dot(x, n)) / (float64(mean[7]) - r3.Norm2(x) + 0.02*radius*radius)
+		return n, float32(turn)
+	}
+	s.Sketch = slices.Clone(s.Fine[:SketchSize])
+	for i := range s.Fine {
+		p := &s.Fine[i]
+		fine, sharp := measure(p, fineRadius*extent)
+		broad, blunt := measure(p, broadRadius*extent)
+		set(p[3:], unit(fine))
+		p[6], p[7] = sharp, blunt
+		if i < SketchSize {
+			set(s.Sketch[i][3:], r3.Scale(poseNormals, broad))
+			s.Sketch[i][6], s.Sketch[i][7] = 0, poseCurvature*blunt
+		}
+	}
+}
+
+// Mark records known landmarks, given in the item's coordinates.
+func (s *Scan) Mark(landmarks [][3]float64) {
+	s.Marks = movedPoints(landmarks, s.Frame.Inverse())
+}
+
+func movedPoints(points [][3]float64, t group.Transform) [][3]float64 {
+	var moved [][3]float64
+	for _, p := range points {
+		moved = append(moved, t.Apply(p))
+	}
+	return moved
+}
+
+// Moved returns c under the similarity t.
+func (c Cloud) Moved(t group.Transform) Cloud { return c.moved(nil, t) }
+
+// moved returns, in dst's storage, c under the similarity t.
+func (c Cloud) moved(dst Cloud, t group.Transform) Cloud {
+	dst = append(dst[:0], c...)
+	shrink := float32(1 / math.Sqrt(r3.Norm2(vec(t.Linear[0]))))
+	for d, row := range t.Linear {
+		a, b, e, shift := float32(row[0]), float32(row[1]), float32(row[2]), float32(t.Shift[d])
+		for i := range c {
+			p := &c[i]
+			dst[i][d], dst[i][3+d] = a*p[0]+b*p[1]+e*p[2]+shift, shrink*(a*p[3]+b*p[4]+e*p[5])
+		}
+	}
+	return dst
+}
+
+func (c Cloud) first(n int) Cloud { return c[:min(n, len(c))] }
+
+// Signature returns a few numbers that tell unlike shapes apart, whatever their pose.
+func (s *Scan) Signature() []float64 {
+	spreads, _ := s.Sketch.axes()
+	signature := []float64{spreads[0], spreads[1], spreads[2], 0, 0, 0}
+	for i := range s.Sketch {
+		p, share := &s.Sketch[i], 1/float64(len(s.Sketch))
+		signature[3] += share * math.Sqrt(r3.Norm2(position(p)))
+		signature[4] += share * r3.Dot(position(p), normal(p))
+		signature[5] += share * math.Abs(float64(p[7]))
+	}
+	return signature
+}
+
+// Floats returns the channels of one point after another.
+func (c Cloud) Floats() []float64 {
+	floats := make([]float64, 8*len(c))
+	for k := range floats {
+		floats[k] = float64(c[k/8][k%8])
+	}
+	return floats
+}
+
+// CloudOf is the reverse of [Cloud.Floats].
+func CloudOf(floats []float64) Cloud {
+	c := make(Cloud, len(floats)/8)
+	for k := range 8 * len(c) {
+		c[k/8][k%8] = float32(floats[k])
+	}
+	return c
+}
+
+// Summary returns as numbers all that [NewAtlas] needs of a scan.
+func (s *Scan) Summary() []float64 {
+	summary := []float64{s.Rim, float64(len(s.Marks))}
+	for _, mark := range s.Marks {
+		summary = append(summary, mark[:]...)
+	}
+	return append(summary, s.Sketch.Floats()...)
+}
+
+// FromSummary is the reverse of [Scan.Summary].
+func FromSummary(summary []float64) *Scan {
+	end := 2 + 3*int(summary[1])
+	s := &Scan{Rim: summary[0], Sketch: CloudOf(summary[end:])}
+	for mark := range slices.Chunk(summary[2:end], 3) {
+		s.Marks = append(s.Marks, [3]float64(mark))
+	}
+	return s
+}
