@@ -57,7 +57,7 @@ func (p *alignPage) tabulate() []chart {
 	}
 	p.rank(func(i int) float64 { return -r.Items[i].Score })
 	cx, cy := float64(r.Width-1)/2, float64(r.Height-1)/2
-	poses, charts := p.addPoses(r.Family, "line", func(i int) [6]float64 { return decompose(r.Items[i].Transform, cx, cy) })
+	poses, charts := p.addPoses(r.Family, func(i int) [6]float64 { return decompose(r.Items[i].Transform, cx, cy) })
 	for i := range r.Items {
 		p.shifts = append(p.shifts, float32(math.Hypot(float64(poses[0][i]), float64(poses[1][i]))))
 	}
@@ -86,12 +86,8 @@ func (p *alignPage) addFindings() {
 	p.addFact("common frame", "%d × %d", r.Width, r.Height)
 
 	p.flagFailures("They were kept in place, and left out of the mean.")
-	lowest, _ := fences(p.scores)
-	lowest = min(lowest, 0.9*median(p.scores))
-	p.flag(check, "weak match", "%s with a much lower score than the rest.", "Look for blur, occlusion or a wrong pose.",
-		func(i int) bool { return p.ok(i) && float64(p.scores[i]) < lowest })
-	rarest, _ := fences(p.densities)
-	rarest = min(rarest, median(p.densities)-10)
+	p.flagWeakMatches(p.scores)
+	rarest := min(lowerFence(p.densities), median(p.densities)-10)
 	p.flag(note, "unusual pose", "%s in an unusual pose.", "The transform is unlike any other's: a real jump if the score is good, and otherwise a wrong match.",
 		func(i int) bool { return p.ok(i) && float64(p.densities[i]) < rarest })
 	if r.Stop == align.RoundLimit {
@@ -112,7 +108,7 @@ func (p *alignPage) addStages(ctx context.Context, items item.Collection) error 
 		stages = append(stages, stage{Title: "Mean", Note: "The better the alignment, the sharper the mean.",
 			Captions: []string{"Before", "After"}, Frames: [][]figure{{before.figure(), after.figure()}}})
 	}
-	film, err := p.film(ctx, items, p.ok, func(i int, m *raster.Image) []figure { return p.beforeAndAfter(i, m, stageSide) })
+	film, err := p.film(ctx, items, p.ok, func(i int, m *raster.Image) ([]figure, error) { return p.beforeAndAfter(i, m, stageSide), nil })
 	if film.Title, film.Captions = "Film", []string{"Before", "After"}; len(film.Frames) > 0 {
 		stages = append(stages, film)
 	}

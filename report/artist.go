@@ -109,14 +109,17 @@ func (d draughtsman) item(it item.Item, f model.Fitted, departure bool) ([]figur
 	return figures, nil
 }
 
-// heatOf puts a departure on the scale of all items' maps: 0 up to what is usual, and 1 at five times that.
+// heatOf puts a departure on the scale that all items' maps share, from 0 for a usual one to 1.
 func heatOf(m *model.Model, departure float64) float64 {
-	usual := 0.0
+	usual, from, to := 0.0, 1.0, 5.0
 	if len(m.Errors) > 0 {
 		usual = math.Sqrt(m.Errors[len(m.Errors)/2])
 	}
-	if !(departure > usual) {
+	if m.Kind == model.Photo || m.Kind == model.Clip {
+		from, to = 0.8, 2.5 // their error is already that of the worst patch
+	}
+	if !(departure > from*usual) {
 		return 0
 	}
-	return min((departure/usual-1)/4, 1)
+	return min((departure/usual-from)/(to-from), 1)
 }

@@ -17,7 +17,7 @@ const (
 )
 
 // film draws evenly spaced items, in input order, from those that pass a test. Larger images make fewer frames.
-func (p *page) film(ctx context.Context, items item.Collection, shown func(i int) bool, draw func(i int, m *raster.Image) []figure) (stage, error) {
+func (p *page) film(ctx context.Context, items item.Collection, shown func(i int) bool, draw func(i int, m *raster.Image) ([]figure, error)) (stage, error) {
 	var s stage
 	for i := range p.Names {
 		if shown(i) {
@@ -41,7 +41,7 @@ func (p *page) film(ctx context.Context, items item.Collection, shown func(i int
 	return s, parallel.For(ctx, len(s.Items), func(f int) error {
 		m, err := item.Image(items, s.Items[f])
 		if err == nil {
-			s.Frames[f] = draw(s.Items[f], m)
+			s.Frames[f], err = draw(s.Items[f], m)
 		}
 		return err
 	})

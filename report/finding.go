@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"github.com/congeal/congeal/item"
+	"github.com/congeal/congeal/model"
 )
 
 // A finding is something that the user should know or check.
@@ -52,6 +53,7 @@ func (p *page) flagFailures(consequence string) {
 		item.Blank:      "%s with nothing to see.",
 		item.NoMatch:    "%s that matched nothing.",
 		item.Unreadable: "%s that could not be read.",
+		model.Lost:      "%s in which the object was lost.",
 	}
 	found := map[item.Status]bool{}
 	for _, status := range p.statuses {
@@ -65,6 +67,13 @@ func (p *page) flagFailures(consequence string) {
 		}
 		p.flag(check, string(status), headline, consequence, func(i int) bool { return p.statuses[i] == status })
 	}
+}
+
+// flagWeakMatches marks correlations that are far out, and not merely the least of many good ones.
+func (p *page) flagWeakMatches(scores []float32) {
+	lowest := min(lowerFence(scores), 0.9*median(scores))
+	p.flag(check, "weak match", "%s with a much weaker match than the rest.", "Look for blur, occlusion or a wrong pose.",
+		func(i int) bool { return p.ok(i) && float64(scores[i]) < lowest })
 }
 
 // reassure adds a finding when there is nothing to check.
@@ -89,10 +98,10 @@ func quantiles(values []float32, shares ...float64) []float64 {
 
 func median(values []float32) float64 { return quantiles(values, 0.5)[0] }
 
-// fences returns the bounds past which a value is far out: three interquartile ranges from the quartiles (Tukey).
-func fences(values []float32) (lo, hi float64) {
+// lowerFence returns the bound below which a value is far out: three interquartile ranges under the lower quartile (Tukey).
+func lowerFence(values []float32) float64 {
 	q := quantiles(values, 0.25, 0.75)
-	return q[0] - 3*(q[1]-q[0]), q[1] + 3*(q[1]-q[0])
+	return q[0] - 3*(q[1]-q[0])
 }
 
 // counted writes n with a comma between thousands.

@@ -35,11 +35,13 @@ func (a painter) draw(scores []float64, side int) (picture, error) {
 		w, h := max(int(scale*float64(c.W)), 1), max(int(scale*float64(c.H)), 1)
 		return a.ink(scores, resizing(w, h, c.W, c.H).Inverse(), w, h), nil
 	}
-	drawn, err := a.model.Draw(scores)
+	drawn, err := a.model.Preview(scores, side)
 	if err != nil {
 		return picture{}, err
 	}
-	return a.picture(drawn, side), nil
+	p := a.picture(drawn, side)
+	p.source = resizing(p.planes[0].W, p.planes[0].H, a.model.Canvas.W, a.model.Canvas.H)
+	return p, nil
 }
 
 // ink draws the strokes for some scores on a w x h picture, to which t maps the common frame.
@@ -103,25 +105,37 @@ func (a painter) reconstruction(own picture, f model.Fitted) (picture, error) {
 	return drawn.seenFrom(f.Pose.Inverse().Mul(own.source), w, h), nil
 }
 
-// departureMap spreads the departure at each tuple over the pixels of the item's picture, from 0 to 1.
+// departureMap returns the heat, from 0 to 1, at each pixel of the item's picture.
 func (a painter) departureMap(own picture, f model.Fitted) *raster.Plane {
 	w, h := own.planes[0].W, own.planes[0].H
+	f.Pose, f.Points = own.source.Inverse().Mul(f.Pose), f.Points.Moved(own.source.Inverse(), 2)
+	departures := a.model.DepartureMap(f, w, h)
+	if departures == nil {
+		departures = spreadDepartures(f, w, h)
+	}
+	for i, v := range departures.Pix {
+		departures.Pix[i] = float32(heatOf(a.model, float64(v)))
+	}
+	return departures
+}
+
+// spreadDepartures returns the root mean square departure of the tuples near each pixel.
+func spreadDepartures(f model.Fitted, w, h int) *raster.Plane {
 	sum, weight := raster.NewPlane(w, h), raster.NewPlane(w, h)
-	toPicture := own.source.Inverse()
 	for j, departure := range f.Departure {
-		if x, y := toPicture.ApplyXY(f.Points.At(j)[0], f.Points.At(j)[1]); x > -0.5 && y > -0.5 && x < float64(w)-0.5 && y < float64(h)-0.5 {
+		if x, y := f.Points.At(j)[0], f.Points.At(j)[1]; x > -0.5 && y > -0.5 && x < float64(w)-0.5 && y < float64(h)-0.5 {
 			at := int(y+0.5)*w + int(x+0.5)
 			sum.Pix[at] += float32(departure * departure)
 			weight.Pix[at]++
 		}
 	}
 	// The blur bridges the gaps between tuples, and the floor lets the map fade where there are none.
-	spacing := 2 * f.Size * math.Sqrt(math.Abs(toPicture.Det())/float64(len(f.Departure)))
+	spacing := 2 * f.Points.Radius(2) / math.Sqrt(float64(len(f.Departure)))
 	sigma := max(0.6*spacing, 0.7)
 	sum, weight = sum.Blur(sigma), weight.Blur(sigma)
 	_, densest := weight.Range()
 	for i, v := range sum.Pix {
-		sum.Pix[i] = float32(heatOf(a.model, math.Sqrt(float64(v/max(weight.Pix[i], densest/8)))))
+		sum.Pix[i] = float32(math.Sqrt(float64(v / max(weight.Pix[i], densest/8))))
 	}
 	return sum
 }

@@ -28,7 +28,7 @@ func decompose(t group.Transform, cx, cy float64) [6]float64 {
 
 // addPoses adds a column for each parameter that the family frees, and returns
 // the columns and their charts. Only items that are ok have values.
-func (p *page) addPoses(family group.Family, style string, parameters func(i int) [6]float64) ([][]float32, []chart) {
+func (p *page) addPoses(family group.Family, parameters func(i int) [6]float64) ([][]float32, []chart) {
 	values := make([][]float32, max(family.Freedom(), 2))
 	for k := range values {
 		values[k] = p.addNumbers(poseParameters[k].label, poseParameters[k].hint)
@@ -42,21 +42,14 @@ func (p *page) addPoses(family group.Family, style string, parameters func(i int
 		}
 	}
 	var charts []chart
-	for _, c := range []struct {
-		title, note string
-		parameters  []int
-	}{
-		{"Shift", "Of the centre, in pixels.", []int{0, 1}},
-		{"Rotation", "In degrees, clockwise.", []int{2}},
-		{"Scale", "As a multiple of the size in the common frame.", []int{3}},
-		{"Stretch and shear", "In percent.", []int{4, 5}},
+	for _, c := range []chart{
+		itemChart("Shift", "Of the centre, in pixels.", "line", "shift x", "shift y"),
+		itemChart("Rotation", "In degrees, clockwise.", "line", "rotation"),
+		itemChart("Scale", "As a multiple of the size in the common frame.", "line", "scale"),
+		itemChart("Stretch and shear", "In percent.", "line", "stretch", "shear"),
 	} {
-		if slices.Max(c.parameters) < len(values) {
-			charts = append(charts, itemChart(c.title, c.note, style))
-			for _, k := range c.parameters {
-				last := &charts[len(charts)-1]
-				last.Series = append(last.Series, series{Label: poseParameters[k].label, Style: style})
-			}
+		if slices.ContainsFunc(p.Columns, func(has column) bool { return has.Label == c.Series[0].Label }) {
+			charts = append(charts, c)
 		}
 	}
 	return values, charts

@@ -39,7 +39,7 @@ func Project(ctx context.Context, w io.Writer, items item.Collection, result *mo
 	if err := p.addReconstructions(ctx, items, true); err != nil {
 		return err
 	}
-	p.addGallery("Odd items first", "Each item, what the model draws for it, and where they differ: from yellow, just over the usual departure, to dark red at five times that."+p.shapeNote(), "error", "rank")
+	p.addGallery("Odd items first", "Each item, what the model draws for it, and where they differ: from yellow for a little to dark red for a lot, on one scale for all."+p.shapeNote(), "error", "rank")
 	p.addScoreExplorer()
 	return p.write(w)
 }

@@ -27,6 +27,10 @@ func (j *job) reportAlign(items item.Collection, result *align.Result, groups *g
 	return writeReport(j, report.Align, items, result, groups)
 }
 
+func (j *job) reportTrack(frames item.Collection, m *model.Model, tracked []model.Tracked) error {
+	return writeReport(j, report.Track, frames, report.Trail{Model: m, Frames: tracked}, nil)
+}
+
 // reportClassify writes its page as a file of its own, since the labels are one too. Truth may be nil.
 func (j *job) reportClassify(out *output.Output, items, examples item.Collection, result *classify.Result, truth []string) error {
 	labels, o := report.Labels{Result: result, Examples: examples, Truth: truth}, j.reportOptions()

@@ -40,7 +40,10 @@ function filmControls(row, frames, items) {
   const show = (f) => {
     slider.value = f;
     name.textContent = page.names[items[f]];
-    row.querySelectorAll("img").forEach((image, k) => (image.src = frames[f][k].picture));
+    row.querySelectorAll("img").forEach((image, k) => {
+      image.style.visibility = frames[f][k].picture ? "" : "hidden";
+      if (frames[f][k].picture) image.src = frames[f][k].picture;
+    });
   };
   const play = (on) => {
     clearInterval(timer);
@@ -59,7 +62,8 @@ function filmControls(row, frames, items) {
 }
 
 function stageCard({ title, note, captions, frames, items }) {
-  const row = el("div.side-by-side", {}, frames[0].map((figure, k) => captioned(figure, captions[k])));
+  const fullest = frames.find((figures) => figures.every((figure) => figure.picture)) ?? frames[0];
+  const row = el("div.side-by-side", {}, fullest.map((figure, k) => captioned(figure, captions[k])));
   return el("div.card.stage", {}, el("h3", {}, title), el("p.muted", {}, note), row, frames.length > 1 && filmControls(row, frames, items));
 }
 
