@@ -34,6 +34,7 @@ const (
 var expansions = map[int]uint64{uncompressed: 1, packBits: 64, deflate: limit.Deflate, oldDeflate: limit.Deflate, jpegCoded: 2048, lzw: 4096, fax3: 4096, fax4: 4096}
 
 var compressionNames = map[int]string{
+	fax3: "CCITT Group 3", fax4: "CCITT Group 4", lzw: "LZW", jpegCoded: "JPEG", deflate: "deflate", oldDeflate: "deflate", packBits: "PackBits",
 	2: "CCITT RLE", 6: "old-style JPEG", 32809: "ThunderScan", 32909: "PixarLog", 33003: "JPEG 2000", 33005: "JPEG 2000",
 	34661: "JBIG", 34676: "SGILog", 34677: "SGILog24", 34712: "JPEG 2000", 34887: "LERC", 34925: "LZMA", 34933: "PNG",
 	34934: "JPEG XR", 50000: "Zstandard", 50001: "WebP", 50002: "JPEG XL", 52546: "JPEG XL",
@@ -82,7 +83,7 @@ func (d *decompressor) read(dst []byte, file io.ReaderAt, g *page, i int) error 
 		_, err = io.ReadFull(ccitt.NewReader(bytes.NewReader(src), ccitt.MSB, group, g.blockW, len(dst)/g.rowBytes(), &ccitt.Options{Invert: true}), dst)
 	}
 	if err != nil {
-		return fmt.Errorf("the TIFF's compressed pixels are damaged: %w", err)
+		return fmt.Errorf("the TIFF's %s pixels cannot be decoded: %w", compressionNames[g.compression], err)
 	}
 	return nil
 }
