@@ -3,6 +3,7 @@ package format
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -108,7 +109,9 @@ type pointTable struct {
 
 func (p PointTables) read(i int, names []string) (t pointTable, err error) {
 	path := p.Paths[i]
-	if t.Table, err = table.ReadFile(path, table.Axes...); err != nil || len(t.Rows) == 0 {
+	if t.Table, err = table.ReadFile(path, table.Axes...); errors.Is(err, table.ErrNoRows) {
+		return t, nil // a frame in which nothing was found
+	} else if err != nil {
 		return t, err
 	}
 	frame := p.frameColumn(t.Table)

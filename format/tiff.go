@@ -43,20 +43,26 @@ func tiffContents(r *tiff.Reader) contents {
 	return contents{count: r.Len(), form: imageForm, item: read, note: describeTIFF(r.Metadata), detail: r}
 }
 
-// SelectSeries keeps only series n, counted from 1, of each OME-TIFF that has several, such as
-// stage positions. With n = 0 it fails if a file has several movies, which share no frame.
-// It must be called before any item is read.
-func (c *Collection) SelectSeries(n int) error {
+// SelectMovie settles which movie a TIFF stands for, and must be called before any item is read.
+//
+// Of an OME-TIFF with several series, such as stage positions, it keeps the given one, counted
+// from 1. With 0 it fails if there are several movies, which share no frame. And a lone file that
+// claims many channels and no time is taken as a movie: tifffile labels a plain array so.
+func (c *Collection) SelectMovie(series int) error {
+	const mostChannels = 4
 	inputs := c.inputs
 	c.inputs, c.sources, c.count = nil, nil, 0
 	for _, in := range inputs {
-		if r, ok := in.detail.(*tiff.Reader); ok && len(r.Series()) > 1 && in.count == r.Len() {
-			lengths := r.Series()
-			switch {
-			case n < 0 || n > len(lengths):
-				return fmt.Errorf("%s has no series %d: it holds %d, counted from 1", in.path, n, len(lengths))
-			case n > 0:
-				in.contents = tiffContents(r.Select(n - 1))
+		if r, ok := in.detail.(*tiff.Reader); ok && in.count == r.Len() {
+			switch lengths := r.Series(); {
+			case len(inputs) == 1 && !in.inFolder && r.Len() == 1 && r.ByPage().Len() > mostChannels:
+				in.contents = tiffContents(r.ByPage())
+				in.note = fmt.Sprintf("as %d time points, though it calls them channels", in.count)
+			case len(lengths) < 2:
+			case series < 0 || series > len(lengths):
+				return fmt.Errorf("%s has no series %d: it holds %d, counted from 1", in.path, series, len(lengths))
+			case series > 0:
+				in.contents = tiffContents(r.Select(series - 1))
 			case slices.Max(lengths) > 1:
 				return fmt.Errorf("%s holds %d series, such as stage positions; choose one with --series, from 1 to %[2]d", in.path, len(lengths))
 			}

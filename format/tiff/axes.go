@@ -125,7 +125,7 @@ func (m *Metadata) arrangeImageJ(p *parser) {
 // A shape is the description that tifffile gives an array.
 type shape struct {
 	Shape []int  `json:"shape"`
-	Axes  string `json:"axes"`
+	Axes  string `json:"axes,omitempty"`
 }
 
 // rowAxis returns which axis of the array runs down the page, or -1.
@@ -139,6 +139,14 @@ func (s shape) rowAxis(f form) int {
 	return -1
 }
 
+// isTimePoint reports whether the first n axes are channels or slices, and not a stretch of time.
+func (s shape) isTimePoint(n int) bool {
+	if len(s.Axes) == len(s.Shape) {
+		return strings.Trim(s.Axes[:n], "ZC") == ""
+	}
+	return s.Axes == "" && product(s.Shape[:n]...) <= 3
+}
+
 func (m *Metadata) arrangeShaped(p *parser) {
 	var s shape
 	if json.Unmarshal([]byte(m.description), &s) != nil {
@@ -146,11 +154,23 @@ func (m *Metadata) arrangeShaped(p *parser) {
 	}
 	first := m.pages[0].form
 	y := s.rowAxis(first)
+	if named := strings.IndexByte(s.Axes, 'Y'); y >= 0 && named >= 0 && named != y && len(s.Axes) == len(s.Shape) {
+		p.failf("an array with axes %s is not stored as pictures; save it with Y and X last", s.Axes)
+		return
+	}
 	if first.planar {
 		y--
 	}
 	if y < 0 || first.planar && s.Shape[y] != first.samples || slices.ContainsFunc(m.pages, func(g *page) bool { return g.form != first }) {
 		return
+	}
+	if n := product(s.Shape[:y]...); n > 1 && n < len(m.pages) && len(m.pages)%n == 0 && s.isTimePoint(y) {
+		// The file was written by appending one array for each time point.
+		if s.Shape, y = slices.Insert(s.Shape, 0, len(m.pages)/n), y+1; s.Axes != "" {
+			s.Axes = "T" + s.Axes
+		}
+		text, _ := json.Marshal(s) // numbers and a string always encode
+		m.description = string(text)
 	}
 	lengths := s.Shape[:y]
 	if m.unfold(p, product(lengths...)); product(lengths...) != len(m.pages) {

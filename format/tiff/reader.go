@@ -135,6 +135,13 @@ func (m *Metadata) Series() []int {
 // Select returns a reader of series i alone.
 func (r *Reader) Select(i int) *Reader { return &Reader{file: r.file, Metadata: r.only(r.series[i])} }
 
+// ByPage returns a reader that takes every page for a time point, whatever axes the file claims.
+func (r *Reader) ByPage() *Reader {
+	m := *r.Metadata
+	m.frames, m.series = denseGrid(len(m.pages), 1, 1), nil
+	return &Reader{file: r.file, Metadata: &m}
+}
+
 // Layout describes time point t as stored, before any palette is looked up.
 func (m *Metadata) Layout(t int) raster.Layout {
 	f := m.frames[t]

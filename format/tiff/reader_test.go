@@ -43,6 +43,8 @@ var fixtures = map[string]struct {
 	"imagej.tif":               {2, 3, 2, raster.Float32},
 	"imagej-one-directory.tif": {4, 1, 2, raster.Uint16},
 	"imagej-slices.tif":        {5, 1, 1, raster.Uint8},
+	"appended.tif":             {2, 1, 2, raster.Uint8},
+	"imagej-channels.tif":      {1, 1, 5, raster.Uint8},
 	"czt.ome.tif":              {3, 2, 2, raster.Uint8},
 	"lzw.tif":                  {1, 1, 1, raster.Uint8},
 	"packbits.tif":             {1, 1, 3, raster.Uint8},

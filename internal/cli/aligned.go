@@ -41,7 +41,7 @@ func (j *job) openSeries(o *warping, paths ...string) (*format.Collection, error
 	if err != nil {
 		return nil, err
 	}
-	return items, items.SelectSeries(o.series)
+	return items, items.SelectMovie(o.series)
 }
 
 // writeAligned adds the aligned images to the output folder: aligned.tif for a stack, and otherwise aligned/.
