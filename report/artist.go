@@ -42,8 +42,10 @@ func newArtist(p *page, m *model.Model) artist {
 	switch {
 	case len(m.Faces) > 0:
 		d.style = "surface"
-	case m.Kind == model.Outline && d.dim == 2:
+	case m.Kind == model.Outline && d.dim == 2 && m.Closed():
 		d.style = "ring"
+	case m.Kind == model.Outline && d.dim == 2:
+		d.style = "chain"
 	}
 	mean, orientation := d.positions(m.Mean), group.Identity()
 	if d.dim == 3 {

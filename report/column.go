@@ -79,11 +79,12 @@ func groupColumn(g Group) column {
 	return column{Label: g.Name, Values: words.Values}
 }
 
-// A chart plots its series against First, First + 1, and so on.
+// A chart plots its series against X or, without that, against First, First + 1, and so on.
 type chart struct {
 	Title    string   `json:"title"`
 	Note     string   `json:"note"`
 	XLabel   string   `json:"xLabel"`
+	X        []int    `json:"x,omitempty"`
 	First    int      `json:"first"`
 	FromZero bool     `json:"fromZero"`
 	Series   []series `json:"series"`

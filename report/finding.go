@@ -38,7 +38,7 @@ func (p *page) flag(level, word, headline, advice string, test func(i int) bool)
 	items := p.where(test)
 	for _, i := range items {
 		if p.Flags[i] == "" {
-			p.Flags[i] = word
+			p.Flags[i], p.flagged = word, append(p.flagged, i)
 		}
 	}
 	if len(items) > 0 {
@@ -60,6 +60,7 @@ func (p *page) flagFailures(consequence string) {
 		found[status] = true
 	}
 	delete(found, item.OK)
+	delete(found, model.Doubtful) // which has its numbers, and advice of its own
 	for _, status := range slices.Sorted(maps.Keys(found)) {
 		headline, known := headlines[status]
 		if !known {

@@ -31,6 +31,7 @@ func Fit(ctx context.Context, w io.Writer, items item.Collection, result *model.
 	p.addFact("pose taken out", "%s", m.Pose)
 
 	p.flagFailures("The model was learnt without them.")
+	p.flagDoubtful("The model was learnt without them. ")
 	p.flagPoorFits()
 	p.flag(note, "flipped", "%s flipped to match the rest.", "They are mirror images of the model; check that they are from the other side.", func(i int) bool { return p.flipped[i] })
 	p.reassure("No item stands out.", "None failed, and none is much further from the model than the rest.")
@@ -44,8 +45,12 @@ func Fit(ctx context.Context, w io.Writer, items item.Collection, result *model.
 		return err
 	}
 	p.addGallery("Reconstructions", fmt.Sprintf("Each item (left) beside what the model draws from its %s (right).%s", plural(m.Rank(), "score"), p.shapeNote()), "error")
-	charts := []chart{varianceChart(m, explained)}
-	charts = append(charts, convergenceCharts(result.History)...)
+	if o.Quality == nil && (m.Kind == model.Surface || m.Kind == model.Outline) {
+		if o.Quality, err = m.Quality(ctx, items, result); err != nil {
+			return err
+		}
+	}
+	charts := slices.Concat([]chart{varianceChart(m, explained)}, qualityCharts(o.Quality), convergenceCharts(result.History))
 	p.addSection("charts", "Quality", "How much the modes explain, and how the fit settled.", charts)
 	p.addScoreExplorer()
 	return p.write(w)
@@ -129,6 +134,18 @@ func varianceChart(m *model.Model, explained []float64) chart {
 	bars.Style = "bars"
 	return chart{Title: "Compactness", Note: "Percentage of the variance explained.", XLabel: "modes", First: 1,
 		Series: []series{bars, lineOf("cumulative", explained)}}
+}
+
+func qualityCharts(q *model.Quality) []chart {
+	if q == nil || len(q.Modes) == 0 {
+		return nil
+	}
+	return []chart{
+		{Title: "Generalisation", Note: "Distance of a left-out item from its drawing; lower is better.", XLabel: "modes", X: q.Modes,
+			FromZero: true, Series: []series{lineOf("distance", q.Generalisation)}},
+		{Title: "Specificity", Note: "Distance of a random shape from the nearest item; lower is better.", XLabel: "modes", X: q.Modes,
+			FromZero: true, Series: []series{lineOf("distance", q.Specificity)}},
+	}
 }
 
 // convergenceCharts plots the last two stages that ran several rounds. Objectives of different stages cannot be compared.

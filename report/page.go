@@ -31,6 +31,7 @@ type page struct {
 
 	statuses []item.Status
 	groups   []column
+	flagged  []int32
 }
 
 // A fact is a headline figure.
@@ -115,9 +116,9 @@ func (p *page) rank(badness func(i int) float64) {
 	slices.SortStableFunc(p.Order, func(a, b int32) int { return cmp.Compare(keys[b], keys[a]) })
 }
 
-// promoteFlagged moves the flagged items ahead of the rest.
+// promoteFlagged moves the flagged items ahead of the rest, in the order of the findings.
 func (p *page) promoteFlagged() {
-	p.Order = slices.Concat(p.where(func(i int) bool { return p.Flags[int32(i)] != "" }), p.where(func(i int) bool { return p.Flags[int32(i)] == "" }))
+	p.Order = append(p.flagged, p.where(func(i int) bool { return p.Flags[int32(i)] == "" })...)
 }
 
 // where returns the items that pass a test, worst first.

@@ -30,11 +30,15 @@ func Project(ctx context.Context, w io.Writer, items item.Collection, result *mo
 	p.addFact("modes", "%d", m.Rank())
 
 	p.flagFailures("They have no scores.")
+	p.flagDoubtful("")
 	chance := max(1-oddRank/100.0, 1/float64(len(m.Errors)+1))
 	p.flag(check, "odd", "%s with an odd error.",
 		fmt.Sprintf("They depart from the model more than %d%% of its training items would. About one ordinary item in %.0f does so by chance.", oddRank, 1/chance), odd)
-	p.flag(note, "flipped", "%s flipped to match the model.", "They are mirror images of it.", func(i int) bool { return p.flipped[i] })
+	if flipped := p.where(func(i int) bool { return p.flipped[i] }); len(flipped) > 0 {
+		p.addFinding(note, plural(len(flipped), "item")+" flipped to match the model.", "They are mirror images of it.", flipped...)
+	}
 	p.reassure("No item is odd.", "Every error is within the range of the items that the model was learnt from.")
+	p.promoteFlagged()
 
 	if err := p.addReconstructions(ctx, items, true); err != nil {
 		return err

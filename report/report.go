@@ -14,6 +14,8 @@ import (
 	"io"
 	"io/fs"
 	"strings"
+
+	"github.com/congeal/congeal/model"
 )
 
 // Options are the settings that all pages share. The zero value works.
@@ -22,6 +24,8 @@ type Options struct {
 	Groups []Group
 	// Notes are lines about the run, printed at the foot of the page.
 	Notes []string
+	// Quality saves [Fit] from measuring a model of surfaces or outlines, if the caller has done so.
+	Quality *model.Quality
 }
 
 // A Group is something known about each item, such as its genus or treatment.

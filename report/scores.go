@@ -75,6 +75,14 @@ func (p *modelPage) addReconstructions(ctx context.Context, items item.Collectio
 	})
 }
 
+func (p *modelPage) flagDoubtful(consequence string) {
+	advice := "Look for a broken scan, a wrong pose, or an item of another kind."
+	if !p.model.Mirror {
+		advice += " Mirror images need --mirror."
+	}
+	p.flag(check, string(model.Doubtful), "%s that the mean could hardly be bent onto.", consequence+advice, func(i int) bool { return p.statuses[i] == model.Doubtful })
+}
+
 // shapeNote says how to read shapes, on a page that has them.
 func (p *page) shapeNote() string {
 	switch {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/congeal/congeal/align"
 	"github.com/congeal/congeal/classify"
+	"github.com/congeal/congeal/format/table"
 	"github.com/congeal/congeal/internal/output"
 	"github.com/congeal/congeal/item"
 	"github.com/congeal/congeal/model"
@@ -16,7 +17,33 @@ import (
 const reportName = "report.html"
 
 func (j *job) reportFit(items item.Collection, result *model.Result, groups *groupTable) error {
-	return writeReport(j, report.Fit, items, result, groups)
+	quality, err := j.writeQuality(items, result)
+	if err != nil {
+		return err
+	}
+	return writeReport(j, func(ctx context.Context, w io.Writer, items item.Collection, result *model.Result, o report.Options) error {
+		o.Quality = quality
+		return report.Fit(ctx, w, items, result, o)
+	}, items, result, groups)
+}
+
+// writeQuality measures a model of shapes for the report, and saves the numbers that it plots.
+func (j *job) writeQuality(items item.Collection, result *model.Result) (*model.Quality, error) {
+	if kind := result.Model.Kind; j.resultsOnly || kind != model.Surface && kind != model.Outline {
+		return nil, nil
+	}
+	j.progress("measuring the model", 0, 1)
+	q, err := result.Model.Quality(j.ctx, items, result)
+	if err != nil {
+		return nil, err
+	}
+	return q, j.out.Write("quality.csv", func(w io.Writer) error {
+		rows := table.NewWriter(w, "modes", "compactness", "generalisation", "specificity")
+		for k, modes := range q.Modes {
+			rows.Row(modes, q.Compactness[k], q.Generalisation[k], q.Specificity[k])
+		}
+		return rows.Flush()
+	})
 }
 
 func (j *job) reportProject(items item.Collection, result *model.Result, groups *groupTable) error {

@@ -11,7 +11,7 @@ function tile(i, labels) {
 
 function gallerySection({ labels, tileWidth }) {
   const pictured = [...worstFirst.filter((i) => page.thumbnails[i])], perPage = tileWidth > 200 ? 12 : 24;
-  const orders = { "worst first": pictured, "best first": pictured.toReversed(), "as given": pictured.toSorted((a, b) => a - b) };
+  const orders = { "flagged, then worst": pictured, "best first": pictured.toReversed(), "as given": pictured.toSorted((a, b) => a - b) };
   const tiles = el("div.tiles"), position = el("span.push");
   tiles.style.setProperty("--tile", `${tileWidth}px`);
   let order = pictured, from = 0;

@@ -139,7 +139,7 @@ function legendEntry(label, colour) {
 function chartCard(chart) {
   const linked = chart.series[0].values === undefined;
   const series = chart.series.map((s) => ({ ...s, y: linked ? columnNamed(s.label).values : unpack(s.values, Float32Array) }));
-  const x = series[0].y.map((_, i) => i + chart.first);
+  const x = chart.x ?? series[0].y.map((_, i) => i + chart.first);
   return el("div.card", {},
     el("div.title", {}, el("h3", {}, chart.title), series.length > 1 && el("div.legend", {}, series.map((s, k) => legendEntry(s.label, levelColour(k))))),
     el("p.muted", {}, chart.note), plot(() => ({ ...chart, x, series, whole: true }), linked));
