@@ -45,7 +45,7 @@ func playBack(keys []flow.Stack, times []float32, length int) []flow.Stack {
 			frames[f] = keys[k+1]
 		case t > nearEnough:
 			if shift.Data == nil {
-				shift = flow.Pair(keys[k], keys[k+1], flow.Stack{})
+				shift = flow.Pair(keys[k], keys[k+1])
 			}
 			frames[f] = flow.Between(keys[k], keys[k+1], shift, t)
 		default:

@@ -8,7 +8,6 @@ import (
 
 	"github.com/congeal/congeal/format"
 	"github.com/congeal/congeal/group"
-	"github.com/congeal/congeal/item"
 	"github.com/congeal/congeal/model"
 )
 
@@ -29,7 +28,7 @@ aligned.npy (the same without the pose), scores.csv and report.html.`,
 	}
 	options := fitFlags(cmd)
 	landmarks := cmd.Flags().String("landmarks", "", "known landmarks on some items, to pin the correspondence: a folder of files named like them, a TPS file, or a table with a name column")
-	export, groups := exportFlag(cmd), groupsFlag(cmd)
+	export, groups, masks := exportFlag(cmd), groupsFlag(cmd), regionFlags(cmd, &options.Photo)
 	newJob(cmd, "the folder to write", func(j *job, args []string) error {
 		options.Seed, options.Progress = j.seed, j.progress
 		if err := options.Check(); err != nil {
@@ -47,7 +46,10 @@ aligned.npy (the same without the pose), scores.csv and report.html.`,
 				return err
 			}
 		}
-		var items item.Collection = files
+		items, err := masks.apply(j, files)
+		if err != nil {
+			return err
+		}
 		if err := j.startFolder(); err != nil {
 			return err
 		}
@@ -60,6 +62,7 @@ aligned.npy (the same without the pose), scores.csv and report.html.`,
 			return err
 		}
 		j.sayModel(result)
+		j.sayWorkingSize(result.Model)
 		if err := j.writeFitted(items, result, *export); err != nil {
 			return err
 		}

@@ -2,8 +2,6 @@ package cli
 
 import (
 	"github.com/spf13/cobra"
-
-	"github.com/congeal/congeal/item"
 )
 
 func init() { commands = append(commands, projectCommand) }
@@ -15,11 +13,12 @@ func projectCommand() *cobra.Command {
 		Long: `Pose each new item, put it in correspondence with a model, and score it.
 
 DIR gets points.npy, aligned.npy, scores.csv and report.html. In scores.csv, rank
-is the share of ordinary items that fit the model better: near 1 is odd.`,
+is the share of ordinary items that fit the model better: near 1 is odd. For
+photographs, departure/ has a map of where each departs from the model.`,
 		Example: "  congeal project out/model.congeal sample/digits.npy -o new",
 		Args:    cobra.MinimumNArgs(2),
 	}
-	export, groups := exportFlag(cmd), groupsFlag(cmd)
+	export, groups, masks := exportFlag(cmd), groupsFlag(cmd), maskFlag(cmd)
 	newJob(cmd, "the folder to write", func(j *job, args []string) error {
 		m, err := readModel(args[0])
 		if err != nil {
@@ -32,7 +31,10 @@ is the share of ordinary items that fit the model better: near 1 is odd.`,
 		if err := groups.match(j, files); err != nil {
 			return err
 		}
-		var items item.Collection = files
+		items, err := masks.apply(j, files)
+		if err != nil {
+			return err
+		}
 		if err := j.startFolder(); err != nil {
 			return err
 		}
@@ -42,6 +44,9 @@ is the share of ordinary items that fit the model better: near 1 is odd.`,
 		}
 		j.summary.say("Projected %d items on a model of %s with %d modes.", result.Len(), m.Kind, m.Rank())
 		if err := j.writeFitted(items, result, *export); err != nil {
+			return err
+		}
+		if err := j.writeDepartureMaps(files, result); err != nil {
 			return err
 		}
 		return j.reportProject(items, result, groups)

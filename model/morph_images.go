@@ -1,0 +1,176 @@
+package model
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/congeal/congeal/assign"
+	"github.com/congeal/congeal/bag"
+	"github.com/congeal/congeal/internal/flow"
+	"github.com/congeal/congeal/internal/parallel"
+	"github.com/congeal/congeal/internal/simd"
+	"github.com/congeal/congeal/item"
+	"github.com/congeal/congeal/raster"
+)
+
+// morphNodes is how many pixels the flow of a morph is found on. It is applied to all of them.
+const morphNodes = 2 * defaultNodes
+
+// morphFrames morphs two images, or two clips frame by frame.
+func morphFrames(ctx context.Context, a, b item.Item, m *Model) (tween, error) {
+	from, to := framesOf(a), framesOf(b)
+	canvas := jointLayout(from[0].Layout, to[0].Layout)
+	shrink := max(math.Sqrt(float64(canvas.W)*float64(canvas.H)/morphNodes), 1)
+	w, h := max(int(float64(canvas.W)/shrink), 2), max(int(float64(canvas.H)/shrink), 2)
+	var guess flow.Stack
+	if m != nil {
+		var err error
+		if guess, err = m.carriedGrid(ctx, a, b, w, h); err != nil {
+			return nil, err
+		}
+	}
+	pairs, partners := make([]imagePair, len(from)), spaced(len(to), len(from))
+	err := parallel.For(ctx, len(pairs), func(f int) error {
+		pairs[f] = imagePair{canvas: canvas, ends: [2]*raster.Image{from[f], to[partners[f]]}}
+		return pairs[f].match(ctx, w, h, guess, f == 0)
+	})
+	return func(t float64) item.Item {
+		frames := make([]*raster.Image, len(pairs))
+		parallel.Each(len(pairs), func(f int) { frames[f] = pairs[f].at(t) })
+		return itemOfFrames(frames, a.Clip != nil)
+	}, err
+}
+
+// jointLayout returns the first layout, with colour and alpha if the second has them.
+func jointLayout(l, other raster.Layout) raster.Layout {
+	if l.Channels, l.Slices = colourCount(l), 1; l.RGB || other.RGB {
+		l.Channels, l.RGB = 3, true
+	}
+	if l.Alpha = l.Alpha || other.Alpha; l.Alpha {
+		l.Channels++
+	}
+	return l
+}
+
+// carriedGrid returns the displacement by which the model takes a to b, both resized to w x h.
+func (m *Model) carriedGrid(ctx context.Context, a, b item.Item, w, h int) (flow.Stack, error) {
+	from, to, grid := framesOf(a)[0], framesOf(b)[0], bag.New(w*h, 2)
+	for i := range w * h {
+		copy(grid.At(i), []float64{float64(i % w), float64(i / w)})
+	}
+	moved, err := m.carried(ctx, a, b, grid.Moved(stretch(w, h, from.W, from.H), 2))
+	if err != nil {
+		return flow.Stack{}, err
+	}
+	return flow.Interpolate(pinsBetween(grid, moved.Moved(stretch(to.W, to.H, w, h), 2)), w, h), nil
+}
+
+func pinsBetween(from, to bag.Bag) []flow.Pin {
+	pins := make([]flow.Pin, from.Len())
+	for i := range pins {
+		pins[i] = flow.Pin{From: [2]float64(from.At(i)), To: [2]float64(to.At(i))}
+	}
+	return pins
+}
+
+// An imagePair is the two ends of a morph, and the displacement between them on a small grid.
+type imagePair struct {
+	canvas raster.Layout
+	ends   [2]*raster.Image
+	shift  flow.Stack
+}
+
+// stack returns one end on the canvas, with its colours faded by its alpha, which runs from 0 to 1.
+func (p *imagePair) stack(end int) (flow.Stack, error) {
+	e, image := &easel{Canvas: Canvas{Layout: p.canvas}, Region: AlphaRegion}, p.ends[end]
+	planes, err := e.planes(image)
+	stack, alpha := flow.Stack{W: image.W, H: image.H}, e.coverage(image)
+	for _, plane := range planes {
+		for i, v := range plane.Pix {
+			if v-v != 0 {
+				plane.Pix[i] = 0
+			} else if alpha != nil {
+				plane.Pix[i] *= alpha.Pix[i]
+			}
+		}
+		stack.Data = append(stack.Data, plane.Pix...)
+	}
+	if alpha != nil {
+		stack.Data = append(stack.Data, alpha.Pix...)
+	} else if p.canvas.Alpha {
+		stack.Data = append(stack.Data, slices.Repeat([]float32{1}, image.W*image.H)...)
+	}
+	if image.W != p.canvas.W || image.H != p.canvas.H {
+		stack = stack.Resize(p.canvas.W, p.canvas.H)
+	}
+	return stack, err
+}
+
+// match finds the displacement on a w x h grid. A guess that is trusted is only touched up.
+func (p *imagePair) match(ctx context.Context, w, h int, guess flow.Stack, trusted bool) error {
+	var small [2]flow.Stack
+	for end := range small {
+		whole, err := p.stack(end)
+		if err != nil {
+			return err
+		}
+		small[end] = whole.Resize(w, h)
+	}
+	colours := colourCount(p.canvas)
+	flow.Standardise(small[0].Slice(0, colours), small[1].Slice(0, colours))
+	if guess.Data != nil && trusted {
+		p.shift = flow.Follow(small[0], small[1], guess)
+		return nil
+	}
+	transport, err := p.transport(ctx, w, h)
+	p.shift = flow.Pair(small[0], small[1], guess, transport)
+	return err
+}
+
+// transport returns the displacement that moves the ink of one end onto the other's at the
+// least cost, which reaches further than a flow. It is empty unless both ends are plain ink.
+func (p *imagePair) transport(ctx context.Context, w, h int) (flow.Stack, error) {
+	const points, plain = 400, 0.75
+	var ink [2]bag.Bag
+	for end, image := range p.ends {
+		inked := bag.Ink(image)
+		if inked.Blank() || inked.Clarity < plain {
+			return flow.Stack{}, nil
+		}
+		ink[end] = bag.FromInk(inked.Resize(w, h), points)
+	}
+	matching, err := assign.Match(ctx, ink[0].Data, ink[1].Data, 2)
+	if err != nil {
+		return flow.Stack{}, err
+	}
+	pins := pinsBetween(ink[0], ink[0])
+	for _, pair := range matching.Pairs {
+		pins[pair.A].To = [2]float64(ink[1].At(int(pair.B)))
+	}
+	return flow.Interpolate(pins, w, h), nil
+}
+
+func (p *imagePair) at(t float64) *raster.Image {
+	if end := p.ends[int(t)]; t == math.Trunc(t) && end.Layout == p.canvas {
+		return end
+	}
+	from, _ := p.stack(0) // match has seen that they convert
+	to, _ := p.stack(1)
+	shift := p.shift.Resize(from.W, from.H)
+	simd.Scale(shift.Pix(0), float32(from.W)/float32(p.shift.W))
+	simd.Scale(shift.Pix(1), float32(from.H)/float32(p.shift.H))
+	blend, image, colours := flow.Between(from, to, shift, float32(t)), raster.NewImage(p.canvas), colourCount(p.canvas)
+	if p.canvas.Alpha {
+		for i, alpha := range blend.Pix(colours) {
+			for c := range colours {
+				blend.Pix(c)[i] /= max(alpha, 1e-3)
+			}
+		}
+		simd.Scale(blend.Pix(colours), float32(opaque(p.canvas.Type)))
+	}
+	for c := range blend.Len() {
+		image.SetPlane(c, blend.Plane(c))
+	}
+	return image
+}
