@@ -120,21 +120,14 @@ func morphMeshes(ctx context.Context, a, b item.Item, m *Model) (tween, error) {
 		}
 		m = result.Model
 	}
-	from := bag.Bag{Dim: 3}
-	for _, vertex := range a.Mesh.Vertices {
-		from.Data = append(from.Data, vertex[:]...)
-	}
+	from := pointsOf(a)
 	to, err := m.carried(ctx, a, b, from)
 	if err != nil {
 		return nil, err
 	}
 	path := glide(from, to, 3)
 	return keepEnds(a, b, func(t float64) item.Item {
-		places, moved := path(t), &mesh.Mesh{Faces: a.Mesh.Faces}
-		for i := range places.Len() {
-			moved.Vertices = append(moved.Vertices, [3]float64(places.At(i)))
-		}
-		return item.Item{Mesh: moved}
+		return item.Item{Mesh: &mesh.Mesh{Vertices: positions(path(t), 3), Faces: a.Mesh.Faces}}
 	}), nil
 }
 

@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/congeal/congeal/bag"
 	"github.com/congeal/congeal/group"
 	"github.com/congeal/congeal/internal/flow"
@@ -26,6 +28,24 @@ type photos struct{ clips bool }
 
 func (p photos) suits(sample []item.Item) bool {
 	return framesOf(sample[0]) != nil && (sample[0].Clip != nil) == p.clips
+}
+
+// asksForPhotos reports whether images are photographs whatever their outline suggests:
+// the options say so, or they are cut-outs with detail inside.
+func asksForPhotos(sample []item.Item, o Options) bool {
+	image := sample[0].Image
+	if image == nil || o.Photo != (PhotoOptions{}) || !transparent(image) {
+		return image != nil && o.Photo != (PhotoOptions{})
+	}
+	gray, alpha := image.Gray(), (&easel{Region: AlphaRegion}).coverage(image)
+	var inside []float64
+	for i, v := range gray.Pix {
+		if alpha.Pix[i] > 0.9 {
+			inside = append(inside, float64(v))
+		}
+	}
+	mean, deviation := stat.MeanStdDev(inside, nil)
+	return deviation > 0.05*mean
 }
 
 func (photos) project(ctx context.Context, m *Model, it item.Item) (Fitted, error) {

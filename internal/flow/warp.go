@@ -55,4 +55,3 @@ func Unpose(sheet Stack, family group.Family) group.Transform {
 	simd.AddScaled(shift.Data, -1, grid.Data)
 	return pose
 }
-
