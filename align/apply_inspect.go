@@ -9,6 +9,9 @@ import (
 	"github.com/congeal/congeal/raster"
 )
 
+// fewValues is more than the classes that lie one inside another in a label image.
+const fewValues = 8
+
 // An inspection is what a few rows of a few images say about a collection.
 type inspection struct {
 	images, indexed int
@@ -16,9 +19,10 @@ type inspection struct {
 	typical         raster.Layout
 
 	fractions     bool             // some sample is not a whole number
-	values        map[float64]bool // up to three of those seen
+	values        map[float64]bool // those seen, up to one more than fewValues
 	changes       int              // between neighbours in a row
 	steps         int              // those changes that have a flat run on both sides
+	slight        int              // those changes that are by one
 	border        map[float64]int  // how often each value is at the end of a row
 	borderSamples int
 }
@@ -79,11 +83,13 @@ func (look *inspection) addRow(row []float64) {
 			continue
 		}
 		look.fractions = look.fractions || v != math.Floor(v)
-		if len(look.values) < 3 {
+		if len(look.values) <= fewValues {
 			look.values[v] = true
 		}
 		if x > 0 {
-			look.changes++
+			if look.changes++; math.Abs(v-row[x-1]) == 1 {
+				look.slight++
+			}
 			if row[max(x-2, 0)] == row[x-1] && row[min(x+1, last)] == v {
 				look.steps++
 			}
@@ -99,7 +105,9 @@ func (look *inspection) labels() bool {
 	if look.indexed == look.images {
 		return true
 	}
-	return !look.fractions && look.changes > 0 && (look.twoValued() || 3*look.steps >= 2*look.changes)
+	// A smooth picture that was rounded also has flat runs, but climbs through its values one by one.
+	smooth := len(look.values) > fewValues && 10*look.slight >= 9*look.changes
+	return !look.fractions && !smooth && look.changes > 0 && (look.twoValued() || 3*look.steps >= 2*look.changes)
 }
 
 // paper returns the value that nine tenths of the left and right edges have, or 0.
