@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"sync"
+	"sync/atomic"
 )
 
 // A file is an input as a kind sees it.
@@ -37,10 +38,11 @@ func (f *file) section() (*io.SectionReader, error) {
 // keptOpen is how many files a collection holds open, well under any system's limit.
 const keptOpen = 32
 
-// handles are the files that a collection holds open.
+// handles are what a collection holds on to: open files, and a count of the numbers kept from tables.
 type handles struct {
-	mutex sync.Mutex
-	files []*os.File
+	mutex   sync.Mutex
+	files   []*os.File
+	numbers atomic.Int64
 }
 
 // keep takes over an open file if there is room.

@@ -91,7 +91,7 @@ func within(folder, name string) string {
 	if folder == "." {
 		return name
 	}
-	return strings.TrimRight(folder, "/"+string(filepath.Separator)) + string(filepath.Separator) + name
+	return strings.TrimRightFunc(folder, func(r rune) bool { return r == '/' || r == filepath.Separator }) + string(filepath.Separator) + name
 }
 
 // hidden reports whether a name is one that systems and programs leave beside people's files.

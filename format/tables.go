@@ -20,13 +20,13 @@ func init() {
 		kind{extensions: []string{".xyz"}, form: pointForm, open: openTable})
 }
 
-// keptNumbers is the most coordinates of a lone set that stay in memory after counting. Larger sets are read again.
-const keptNumbers = 1 << 14
+// keptNumbers is how many coordinates a collection keeps from counting its tables. Later lone sets are read again.
+const keptNumbers = 1 << 24
 
 func openTable(f *file) (contents, error) {
 	sets, note, err := readSets(f)
 	c := contents{count: len(sets), note: note}
-	if len(sets) == 1 && len(sets[0].Data) > keptNumbers && f.inFolder {
+	if len(sets) == 1 && f.handles.numbers.Add(int64(len(sets[0].Data))) > keptNumbers {
 		c.item = func(int) (item.Item, error) {
 			sets, _, err := readSets(f)
 			if err != nil {

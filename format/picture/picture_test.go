@@ -29,7 +29,7 @@ func Example() {
 	var file bytes.Buffer
 	_ = picture.WritePNG(&file, m)
 	again, _ := picture.Decode(file.Bytes())
-	fmt.Println(again.W, again.H, again.Type, again.Data)
+	fmt.Println(again.W, again.H, again.Type, again.Gray().Pix)
 	// Output: 3 1 uint8 [0 85 255]
 }
 

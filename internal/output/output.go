@@ -147,10 +147,11 @@ func (o *Output) Write(name string, fill func(io.Writer) error) error {
 	if err := os.MkdirAll(filepath.Dir(o.Path(name)), 0o777); err != nil {
 		return err
 	}
-	if err := writeFile(o.Path(name), fill); err != nil {
-		return fmt.Errorf("%s: %w", o.Final(name), err)
+	err := writeFile(o.Path(name), fill)
+	if err != nil && !errors.As(err, new(*fs.PathError)) { // which names its file already
+		err = fmt.Errorf("%s: %w", o.Final(name), err)
 	}
-	return nil
+	return err
 }
 
 func writeFile(path string, fill func(io.Writer) error) error {
