@@ -85,6 +85,14 @@ func (m *Metadata) unfold(p *parser, n int) {
 	}
 }
 
+// unfoldLeading is unfold for the forms whose one directory comes first. If it
+// follows the pixels, the page was split from a stack and took the description along.
+func (m *Metadata) unfoldLeading(p *parser, n int) {
+	if p.at < m.pages[0].offsets[0] {
+		m.unfold(p, n)
+	}
+}
+
 // product multiplies the lengths of axes. It returns 0 if they cannot count pages.
 func product(lengths ...int) int {
 	n := 1
@@ -112,11 +120,11 @@ func (m *Metadata) arrangeImageJ(p *parser) {
 		t = max(length("images"), len(m.pages))
 	}
 	n := product(t, z, c)
-	m.unfold(p, n)
+	m.unfoldLeading(p, n)
 	switch {
 	case n == len(m.pages):
 		m.frames, m.described = denseGrid(t, z, c), imageJ
-	case c > 1 || t > 1 && z > 1:
+	case len(m.pages) > 1 && (c > 1 || t > 1 && z > 1):
 		// Reading the pages as time points would mix channels or slices.
 		p.failf("the ImageJ header gives %d frames of %d slices and %d channels, but the TIFF has %d pages", t, z, c, len(m.pages))
 	}
@@ -173,7 +181,7 @@ func (m *Metadata) arrangeShaped(p *parser) {
 		m.description = string(text)
 	}
 	lengths := s.Shape[:y]
-	if m.unfold(p, product(lengths...)); product(lengths...) != len(m.pages) {
+	if m.unfoldLeading(p, product(lengths...)); product(lengths...) != len(m.pages) {
 		return
 	}
 	// Axes that are not named T, Z or C take the roles that are left, in that order.

@@ -114,7 +114,8 @@ type parser struct {
 	budget   uint64
 	window   []byte // the latest read, which often holds the next directory too
 	windowAt uint64
-	fields   []field // of the current directory
+	at       uint64  // the current directory
+	fields   []field // of that directory
 }
 
 func (p *parser) check(err error) {
@@ -133,16 +134,20 @@ func (p *parser) holds(offset, n uint64) bool {
 	return p.err == nil
 }
 
-// read returns n bytes from offset, or nil after an error.
-func (p *parser) read(offset, n uint64) []byte {
-	if !p.holds(offset, n) {
-		return nil
-	}
+// spend takes n bytes from the budget, and fails if it cannot.
+func (p *parser) spend(n uint64) bool {
 	if n > p.budget {
 		p.failf("the TIFF is damaged or its headers pass the limit of %d MiB", maxHeaderBytes>>20)
+	}
+	p.budget -= min(n, p.budget)
+	return p.err == nil
+}
+
+// read returns n bytes from offset, or nil after an error.
+func (p *parser) read(offset, n uint64) []byte {
+	if !p.holds(offset, n) || !p.spend(n) {
 		return nil
 	}
-	p.budget -= n
 	if offset < p.windowAt || offset+n > p.windowAt+uint64(len(p.window)) {
 		p.window, p.windowAt = make([]byte, min(max(n, 1024), p.size-offset)), offset
 		if p.err = readFull(p.file, p.window, int64(offset)); p.err != nil {
@@ -182,7 +187,7 @@ func (p *parser) header() uint64 {
 
 // directory makes the directory at offset current, and returns the offset of the next.
 func (p *parser) directory(offset uint64) uint64 {
-	p.fields = p.fields[:0]
+	p.at, p.fields = offset, p.fields[:0]
 	count := p.number(p.read(offset, uint64(p.countSize())))
 	if count > 1<<16 {
 		p.failf("the TIFF is damaged: a directory claims %d fields", count)
@@ -223,6 +228,8 @@ func (p *parser) integers(tag uint16) []uint64 {
 	f := p.load(tag)
 	if f.count > maxBlocks {
 		p.failf("a TIFF field has %d values; the limit is %d", f.count, maxBlocks)
+	}
+	if !p.spend(8 * f.count) {
 		return nil
 	}
 	values, size := make([]uint64, f.count), kindSizes[f.kind]

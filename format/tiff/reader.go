@@ -18,7 +18,7 @@ import (
 // Limits, checked before anything is allocated.
 const (
 	maxHeaderBytes = 1 << 30 // in all directories and their values
-	maxPages       = 1 << 22
+	maxPages       = 1 << 20
 	maxBlocks      = 1 << 22 // in one page
 	maxSamples     = 1 << 12 // in one pixel
 )
