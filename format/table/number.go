@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -61,37 +62,57 @@ func isMissing(cell string) bool {
 	return false
 }
 
-// decimalMark returns the mark of the first cell that reads only one way. If all read both ways, as 1,234 and 1.234 do,
-// their mark is decimal when it is the one that goes with the separator, or when no number in its column lacks it.
-// Otherwise it is in doubt, and the result is 0.
-func decimalMark(rows [][]string, separator rune) byte {
-	var mark byte
-	var both bool
-	marked, whole := make([]bool, len(rows[0])), make([]bool, len(rows[0]))
+// A marking is what a column shows of its decimal mark.
+type marking struct {
+	plain    byte // the mark of its first cell that reads only one way
+	doubtful byte // that of its cells that read both ways, as 1,234 and 1.234 do; '?' if they differ
+	whole    bool // some number has no mark
+}
+
+func markingOf(rows [][]string, column int) (m marking) {
 	for _, row := range rows {
-		for c, cell := range row {
-			at := strings.IndexAny(cell, ",.")
-			if at < 0 {
-				whole[c] = whole[c] || isNumber(cell)
-				continue
-			}
-			_, point := parseNumber(cell, '.')
-			switch _, comma := parseNumber(cell, ','); {
-			case point && comma:
-				mark, marked[c], both = cell[at], true, both || mark != 0 && mark != cell[at]
-			case point:
-				return '.'
-			case comma:
-				return ','
-			}
+		cell := row[column]
+		at := strings.IndexAny(cell, ",.")
+		if at < 0 {
+			m.whole = m.whole || isNumber(cell)
+			continue
+		}
+		_, point := parseNumber(cell, '.')
+		switch _, comma := parseNumber(cell, ','); {
+		case point && comma && m.doubtful != 0 && m.doubtful != cell[at]:
+			m.doubtful = '?'
+		case point && comma:
+			m.doubtful = cell[at]
+		case point:
+			return marking{plain: '.'}
+		case comma:
+			return marking{plain: ','}
 		}
 	}
-	mixed := false
-	for c := range marked {
-		mixed = mixed || marked[c] && whole[c]
+	return m
+}
+
+// decimalMarks returns the mark of each column, or 0 where it is in doubt. A column whose cells all read both ways
+// follows the others. Failing that, its mark is decimal if it goes with the separator, or if no number lacks it.
+func decimalMarks(rows [][]string, separator rune) []byte {
+	markings, marks := make([]marking, len(rows[0])), make([]byte, len(rows[0]))
+	var others byte
+	for c := range markings {
+		markings[c] = markingOf(rows, c)
+		others = cmp.Or(others, markings[c].plain)
 	}
-	if both || (mark == ',') != (separator == ';') && (mixed || separator == ',') {
-		return 0
+	for c, m := range markings {
+		switch {
+		case m.plain != 0:
+			marks[c] = m.plain
+		case m.doubtful == '.' && separator == ',':
+			marks[c] = '.'
+		case others != 0:
+			marks[c] = others
+		case m.doubtful == '?':
+		case (m.doubtful == ',') == (separator == ';'), !m.whole && separator != ',':
+			marks[c] = m.doubtful
+		}
 	}
-	return mark
+	return marks
 }

@@ -30,9 +30,9 @@ type Table struct {
 	path      string
 	lines     []int // where each row starts, from 1
 	separator rune
-	decimal   byte  // '.' or ',', or 0 if it is in doubt
-	breaks    []int // the rows that follow an empty row or a title
-	titled    bool  // a title or the header again stands at some break
+	decimals  []byte // for each column, '.' or ',', or 0 if it is in doubt
+	breaks    []int  // the rows that follow an empty row or a title
+	titled    bool   // a title or the header again stands at some break
 }
 
 // ReadFile is [Read] on a file. Its errors, and those of the table's methods, name the file.
@@ -79,7 +79,7 @@ func Read(r io.Reader, wanted ...string) (*Table, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	t.decimal = decimalMark(t.Rows, separator)
+	t.decimals = decimalMarks(t.Rows, separator)
 	return t, nil
 }
 
@@ -134,8 +134,8 @@ func (t *Table) Numbers(column int) ([]float64, error) {
 
 // Number returns one cell as [Table.Numbers] does.
 func (t *Table) Number(row, column int) (float64, error) {
-	cell, decimal := t.Rows[row][column], cmp.Or(t.decimal, '.')
-	if t.decimal == 0 && strings.ContainsAny(cell, ",.") && isNumber(cell) {
+	cell, decimal := t.Rows[row][column], cmp.Or(t.decimals[column], '.')
+	if t.decimals[column] == 0 && strings.ContainsAny(cell, ",.") && isNumber(cell) {
 		return 0, t.Errorf(row, "%q in %s could have a decimal mark or a thousands separator; save it with commas between cells and a decimal point", cell, t.columnName(column))
 	}
 	if v, ok := parseNumber(cell, decimal); ok {
@@ -145,7 +145,7 @@ func (t *Table) Number(row, column int) (float64, error) {
 	case isMissing(cell):
 		return math.NaN(), nil
 	case isNumber(cell):
-		return 0, t.Errorf(row, "%q in %s does not have the decimal mark %q of the other numbers", cell, t.columnName(column), decimal)
+		return 0, t.Errorf(row, "%q in %s does not have the decimal mark %q of the numbers around it", cell, t.columnName(column), decimal)
 	}
 	return 0, t.Errorf(row, "%.40q in %s is not a number", cell, t.columnName(column))
 }
