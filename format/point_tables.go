@@ -115,7 +115,7 @@ func (p PointTables) read(i int, names []string) (t pointTable, err error) {
 		return t, err
 	}
 	frame := p.frameColumn(t.Table)
-	columns := slices.DeleteFunc(t.Coordinates(), func(c int) bool { return c == frame })
+	columns := slices.DeleteFunc(positionColumns(t.Table), func(c int) bool { return c == frame })
 	alone := len(p.Paths) < len(names)
 	switch {
 	case alone && frame < 0:
@@ -134,6 +134,18 @@ func (p PointTables) read(i int, names []string) (t pointTable, err error) {
 		t.frames, err = p.numberedFrames(t.Table, frame, len(names))
 	}
 	return t, err
+}
+
+// positionColumns returns the columns of x, y and any z. Of napari's axes, however many, x is the last.
+func positionColumns(t *table.Table) []int {
+	var axes []int
+	for c := t.Column("axis-0"); c >= 0; c = t.Column(fmt.Sprint("axis-", len(axes))) {
+		axes = slices.Insert(axes, 0, c)
+	}
+	if len(axes) >= 2 {
+		return axes[:2]
+	}
+	return t.Coordinates()
 }
 
 // isPhysical reports whether a column's name ends with a unit of length, as in "x [nm]" or "x_um".
@@ -177,7 +189,7 @@ func (p PointTables) numberedFrames(t *table.Table, column, count int) ([]int, e
 	switch {
 	case p.FirstFrame != nil:
 		first = *p.FirstFrame
-	case !slices.Contains(numbers, 0):
+	case !slices.Contains(numbers, 0) && t.Header[column] != "axis-0": // napari counts from 0
 		first = 1
 	}
 	frames := make([]int, len(numbers))
@@ -215,6 +227,9 @@ func (t pointTable) write(w io.Writer, moves []group.Transform) error {
 		y, errY := t.Number(row, t.y)
 		if err := cmp.Or(errX, errY); err != nil {
 			return err
+		}
+		if math.IsInf(x, 0) || math.IsInf(y, 0) {
+			return t.Errorf(row, "the position is infinite")
 		}
 		cells[t.x], cells[t.y] = moves[frame].ApplyXY(x, y)
 		out.Row(cells...)

@@ -46,7 +46,7 @@ func TestWarpMatchesBruteForce(t *testing.T) {
 		}
 		move := group.Shift(3*random.NormFloat64(), random.NormFloat64())
 		if trial%5 > 1 {
-			move = move.Mul(group.Rotation(math.Pi*float64(trial%2) + 0.05*random.NormFloat64()).Mul(group.Scale(0.7+random.Float64()/2, 2)).About(float64(m.W)/2, float64(m.H)/2))
+			move = move.Mul(group.Rotation(math.Pi*float64(trial%2)+0.05*random.NormFloat64()).Mul(group.Scale(0.7+random.Float64()/2, 2)).About(float64(m.W)/2, float64(m.H)/2))
 		}
 		tolerance := 0.51
 		if how != raster.Nearest && (kind.Size() <= 2 || kind == raster.Float32) {
@@ -153,7 +153,7 @@ func TestGrayAveragesSlices(t *testing.T) {
 func ExampleImage_Warp() {
 	m := raster.NewImage(raster.Layout{W: 4, H: 1, Type: raster.Uint8})
 	copy(m.Data, []byte{0, 100, 200, 200})
-	fmt.Println(m.Warp(group.Shift(0.75, 0), 4, 1, raster.Linear, 0).Data)
+	fmt.Println(m.Warp(group.Shift(0.75, 0), 4, 1, raster.Linear, 0).Plane(0).Pix)
 	// Output: [75 175 200 0]
 }
 
