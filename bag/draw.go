@@ -12,16 +12,22 @@ import (
 // Strokes are as thick as the points' spacing implies.
 func (b Bag) DrawInk(w, h int) *raster.Plane {
 	spacing := max(b.Columns(2).spacing(), 0.25)
-	sigma := max(0.65*spacing, 0.45)
-	ink := raster.NewPlane(w, h)
+	sigma := max(0.6*spacing, 0.45)
 	share := float32(spacing * spacing / (2 * math.Pi * sigma * sigma))
-	b.splat(w, h, sigma, func(pixel int, _ []float64, weight float32) { ink.Pix[pixel] += share * weight })
+	density, ink := raster.NewPlane(w, h), raster.NewPlane(w, h)
+	b.splat(w, h, sigma, func(pixel int, _ []float64, weight float32) { density.Pix[pixel] += share * weight })
+	// A model leaves a few points in transit between strokes. They are lonely, and fade.
+	b.splat(w, h, sigma, func(pixel int, tuple []float64, weight float32) {
+		ink.Pix[pixel] += share * weight * ramp(density.Bilinear(tuple[0], tuple[1]), 0.3, 0.65)
+	})
 	for i, v := range ink.Pix {
-		// Steepening undoes the blur and evens out the grain.
-		ink.Pix[i] = min(max((v-0.2)/0.6, 0), 1)
+		ink.Pix[i] = ramp(v, 0.25, 0.85) // undoes the blur, and evens out the grain
 	}
 	return ink
 }
+
+// ramp rises from 0 at lo to 1 at hi.
+func ramp(v, lo, hi float32) float32 { return min(max((v-lo)/(hi-lo), 0), 1) }
 
 // DrawValues returns the picture that tuples (x, y, value) stand for: each pixel
 // is a mean of the values near it, and background where there are none.
