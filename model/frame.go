@@ -100,7 +100,7 @@ func (m *Model) searchedTurn(own bag.Bag) group.Transform {
 	if !m.searchesPose() {
 		return group.Identity()
 	}
-	return group.Identity() // SEARCH
+	return m.turnOf(searchPose(own, m.Mean, m.Spatial, m.Mirror))
 }
 
 // posed returns a bag's tuples in the common frame, in their own order.

@@ -48,6 +48,8 @@ func kindFor(sample []item.Item, o Options) (Kind, error) {
 	kinds := Kinds()
 	if o.Exact || o.Solver != Auction {
 		kinds = []Kind{Points, Ink, Pixels}
+	} else if asksForPhotos(sample, o) {
+		return Photo, nil
 	}
 	for _, kind := range kinds {
 		if m, ok := methods[kind]; ok && m.suits(sample) {

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,6 +15,9 @@ import (
 // permuted is the method of the kinds whose bags are only posed and reordered.
 type permuted struct{ bagger }
 
+// chunkTuples bounds a chunk, which a worker holds whole.
+const chunkTuples = 1 << 18
+
 func (p permuted) plan(f *fit, sample []item.Item) ([]stage, error) {
 	if len(f.Options.Landmarks) > 0 {
 		return nil, fmt.Errorf("landmarks pin shapes and photographs, not bags of %s", f.Model.Kind)
@@ -23,18 +27,20 @@ func (p permuted) plan(f *fit, sample []item.Item) ([]stage, error) {
 	if err != nil {
 		return nil, err
 	}
-	if f.Options.Points > 0 {
-		n = f.Options.Points
+	if f.Options.Solver == SMO && !f.Options.Exact {
+		n = min(n, assign.MaxSMO/2)
 	}
-	if _, ok := solvers[f.Options.Solver]; !ok {
-		return nil, fmt.Errorf("unknown solver %q", f.Options.Solver)
-	}
-	f.Model.Mean = bag.New(n, dim)
+	n = cmp.Or(f.Options.Points, n)
+	f.Model.Mean, f.Chunk = bag.New(n, dim), max(min(f.Count/32, chunkTuples/n), 1)
 	stages := []stage{new(gathering)}
 	if f.Model.searchesPose() {
-		_ = stages // SEARCH
+		stages = append(stages, new(poseSearch))
 	}
-	return append(stages, new(framing), new(ordering), new(components), new(scoring)), nil
+	stages = append(stages, new(framing), new(ordering))
+	if f.Options.Solver == SMO {
+		stages = append(stages, new(locking))
+	}
+	return append(stages, new(components), new(scoring)), nil
 }
 
 // searchesPose reports whether items may come in any orientation. Images are
@@ -65,10 +71,19 @@ func (p permuted) project(ctx context.Context, m *Model, it item.Item) (Fitted, 
 		if modes == m.Rank() && round > 0 && f.Error > (1-settledShare)*previous {
 			break
 		}
-		target, previous = m.Tuples(f.Scores[:modes]), f.Error
+		target, previous = m.Tuples(m.plausible(f.Scores[:modes])), f.Error
 	}
 	f.Points = own.Select(order)
 	return f, nil
+}
+
+// plausible returns the scores cut to 3 deviations, past which the modes would chase any odd item.
+func (m *Model) plausible(scores []float64) []float64 {
+	cut := make([]float64, len(scores))
+	for k, score := range scores {
+		cut[k] = min(max(score, -3*m.Deviation(k)), 3*m.Deviation(k))
+	}
+	return cut
 }
 
 func (p permuted) check(m *Model) error {

@@ -23,7 +23,8 @@ type Fitted struct {
 	Pose    group.Transform // from the common frame to the item
 	Size    float64         // root mean square distance of Points from their centroid
 	Scores  []float64       // along each mode
-	// Error is the mean squared departure from the model: per tuple, or per pixel of a photograph.
+	// Error is the mean squared departure from the model: per tuple, or for a
+	// photograph per pixel of its worst patch.
 	Error float64
 	// Rank is the share of ordinary items with a smaller error; near 1 is odd.
 	Rank float64
@@ -85,11 +86,6 @@ func (f *fit) reader(outcome rounds.Outcome) func(int) (Fitted, error) {
 	}
 }
 
-// An unposer is a method whose Points are more than Aligned moved by the pose.
-type unposer interface {
-	own(m *Model, f Fitted) bag.Bag
-}
-
 // complete fills in what follows from the rest of f.
 func (m *Model) complete(f Fitted) Fitted {
 	if f.Scores == nil && f.Aligned.Len() == 0 {
@@ -97,9 +93,6 @@ func (m *Model) complete(f Fitted) Fitted {
 		missing := bag.Bag{Dim: m.Mean.Dim, Data: slices.Repeat(nan, len(m.Mean.Data))}
 		return Fitted{Status: f.Status, Points: missing, Aligned: missing, Pose: group.Identity(),
 			Size: nan[0], Scores: slices.Repeat(nan, m.Rank()), Error: nan[0], Rank: nan[0]}
-	}
-	if custom, ok := methods[m.Kind].(unposer); ok && f.Points.Len() == 0 {
-		f.Points = custom.own(m, f)
 	}
 	if f.Points.Len() == 0 {
 		f.Points = f.Aligned.Moved(f.Pose, m.Spatial)

@@ -120,6 +120,9 @@ func readScores(path string, modes int) ([][]float64, error) {
 				if scores[row][k], err = t.Number(row, column); err != nil {
 					return nil, err
 				}
+				if math.IsInf(scores[row][k], 0) {
+					return nil, t.Errorf(row, "%s is infinite", names[k])
+				}
 				if math.IsNaN(scores[row][k]) {
 					scores[row][k], empty = 0, names[k]
 				} else {
