@@ -46,6 +46,7 @@ type resumption struct {
 func (j *job) keepCheckpoints() {
 	j.resume.files = j.out.Checkpoints(sync.OnceValue(j.checkpointKey))
 	j.resume.checkpoints.Store = j.resume.files
+	j.adoptEngine()
 	if j.engine == nil {
 		j.engine = rounds.Local{Checkpoints: &j.resume.checkpoints}
 	}
