@@ -85,7 +85,7 @@ func (p *alignPage) addFindings() {
 	p.addFact("median score", "%s", rounded(median(p.scores)))
 	p.addFact("common frame", "%d × %d", r.Width, r.Height)
 
-	p.flagFailures("They were kept in place, and left out of the mean.")
+	p.flagFailures("Such items are kept in place, and left out of the mean.")
 	p.flagWeakMatches(p.scores)
 	rarest := min(lowerFence(p.densities), median(p.densities)-10)
 	p.flag(note, "unusual pose", "%s in an unusual pose.", "The transform is unlike any other's: a real jump if the score is good, and otherwise a wrong match.",

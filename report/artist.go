@@ -97,6 +97,9 @@ func (d draughtsman) item(it item.Item, f model.Fitted, departure bool) ([]figur
 	case d.style == "dots":
 	case it.Mesh != nil && len(it.Mesh.Faces) > 0 && d.dim == 3:
 		own = []layer{d.space.surface(it.Mesh, f.Pose), d.space.marks(aligned)}
+	case it.Points.Dim == 2 && d.dim == 2:
+		curve := thinned(positions(it.Points.Moved(f.Pose.Inverse(), 2), 2), mostDots/4)
+		own = []layer{d.space.layer(d.style, "plain", curve), d.space.marks(aligned)}
 	default:
 		own = []layer{d.space.layer(d.style, "plain", aligned), d.space.marks(aligned)}
 	}

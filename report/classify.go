@@ -35,7 +35,7 @@ func Classify(ctx context.Context, w io.Writer, items item.Collection, labels La
 		}
 	}
 	p.rank(func(i int) float64 { return -labels.Items[i].Margin })
-	p.flagFailures("They have no label.")
+	p.flagFailures("Such items get no label.")
 	shown := []string{"label", "runner-up", "margin"}
 	if slices.ContainsFunc(labels.Truth, func(label string) bool { return label != "" }) {
 		if err := p.addTruth(labels); err != nil {
@@ -47,7 +47,7 @@ func Classify(ctx context.Context, w io.Writer, items item.Collection, labels La
 	p.addFact("examples", "%s", counted(labels.Examples.Len()))
 	p.addFact("median margin", "%s", rounded(median(margins)))
 	narrow := float32(median(margins) / 5)
-	p.flag(check, "doubtful", "%s won by a narrow margin.", "It is under a fifth of the median. Labelling a few of these and adding them as examples helps most.",
+	p.flag(check, "doubtful", "%s labelled by a narrow margin.", "That is under a fifth of the median. Such items are good ones to label yourself and add to the examples.",
 		func(i int) bool { return len(labels.Classes) > 1 && margins[i] <= narrow })
 	p.noteUnusedClasses(labels)
 	p.reassure("No label was a close call.", "Every item's label leads its runner-up by a fair margin.")

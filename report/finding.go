@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/congeal/congeal/item"
 	"github.com/congeal/congeal/model"
@@ -128,5 +129,5 @@ func rounded(v float64) string {
 	case v >= 1000 && v < 1e9:
 		return counted(int(math.Round(v)))
 	}
-	return strconv.FormatFloat(v, 'g', 3, 64)
+	return strings.NewReplacer("e-0", "e−", "-", "−").Replace(strconv.FormatFloat(v, 'g', 3, 64))
 }

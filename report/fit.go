@@ -30,10 +30,10 @@ func Fit(ctx context.Context, w io.Writer, items item.Collection, result *model.
 	p.addFact("median error", "%s", rounded(median(p.errors)))
 	p.addFact("pose taken out", "%s", m.Pose)
 
-	p.flagFailures("The model was learnt without them.")
-	p.flagDoubtful("The model was learnt without them. ")
+	p.flagFailures("Such items take no part in the model.")
+	p.flagDoubtful("Such items take no part in the model. ")
 	p.flagPoorFits()
-	p.flag(note, "flipped", "%s flipped to match the rest.", "They are mirror images of the model; check that they are from the other side.", func(i int) bool { return p.flipped[i] })
+	p.flag(note, "flipped", "%s flipped to match the rest.", "Mirror images of the model should be from the other side, left for right.", func(i int) bool { return p.flipped[i] })
 	p.reassure("No item stands out.", "None failed, and none is much further from the model than the rest.")
 	p.promoteFlagged()
 	p.noteVariance(explained)
@@ -84,7 +84,7 @@ func cumulativeShares(m *model.Model) []float64 {
 	return shares
 }
 
-// flagPoorFits marks errors that are far out on a log scale, and at least twice the median.
+// flagPoorFits marks errors that are far out on a log scale, and at least three times the median.
 func (p *modelPage) flagPoorFits() {
 	logs := make([]float32, len(p.errors))
 	for i, e := range p.errors {
@@ -93,7 +93,7 @@ func (p *modelPage) flagPoorFits() {
 	q := quantiles(logs, 0.25, 0.5, 0.75)
 	// Errors that are only rounding, as when the modes span all items, mean nothing.
 	floor := 1e-9 * p.model.TotalVariance / float64(p.model.Mean.Len())
-	limit := max(math.Exp(q[2]+1.5*(q[2]-q[0])), 2*math.Exp(q[1]), floor)
+	limit := max(math.Exp(q[2]+1.5*(q[2]-q[0])), 3*math.Exp(q[1]), floor)
 	p.flag(check, "poor fit", "%s far from the model.", "Look for damage, a wrong pose, or an item of another kind.",
 		func(i int) bool { return p.ok(i) && float64(p.errors[i]) > limit })
 }
@@ -141,9 +141,9 @@ func qualityCharts(q *model.Quality) []chart {
 		return nil
 	}
 	return []chart{
-		{Title: "Generalisation", Note: "Distance of a left-out item from its drawing; lower is better.", XLabel: "modes", X: q.Modes,
+		{Title: "Generalisation", Note: "Distance of a left-out item from its drawing.", XLabel: "modes", X: q.Modes,
 			FromZero: true, Series: []series{lineOf("distance", q.Generalisation)}},
-		{Title: "Specificity", Note: "Distance of a random shape from the nearest item; lower is better.", XLabel: "modes", X: q.Modes,
+		{Title: "Specificity", Note: "Distance of a random shape from the nearest item.", XLabel: "modes", X: q.Modes,
 			FromZero: true, Series: []series{lineOf("distance", q.Specificity)}},
 	}
 }
@@ -176,7 +176,7 @@ func convergenceChart(steps []model.Step) chart {
 		}
 		objective[i], excess[i] = step.Objective, step.Objective-end.Objective
 	}
-	c := chart{Title: "Convergence: " + end.Stage, Note: "The objective after each round; lower is better.", XLabel: "round", Series: []series{lineOf("objective", objective)}}
+	c := chart{Title: "Convergence: " + end.Stage, Note: "The objective after each round.", XLabel: "round", Series: []series{lineOf("objective", objective)}}
 	if len(breaks) > 0 && len(breaks) < len(steps)-1 {
 		c.Note, c.Series[0] = "Objective left to gain, in a run for each regularisation.", lineOf("left to gain", excess)
 		c.Series[0].Breaks = breaks

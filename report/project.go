@@ -29,13 +29,13 @@ func Project(ctx context.Context, w io.Writer, items item.Collection, result *mo
 	}
 	p.addFact("modes", "%d", m.Rank())
 
-	p.flagFailures("They have no scores.")
+	p.flagFailures("Such items have no scores.")
 	p.flagDoubtful("")
 	chance := max(1-oddRank/100.0, 1/float64(len(m.Errors)+1))
-	p.flag(check, "odd", "%s with an odd error.",
-		fmt.Sprintf("They depart from the model more than %d%% of its training items would. About one ordinary item in %.0f does so by chance.", oddRank, 1/chance), odd)
+	p.flag(check, "odd", "%s with an unusually large error.",
+		fmt.Sprintf("That is more than %d%% of the training items would have; one ordinary item in %.0f gets there by chance.", oddRank, 1/chance), odd)
 	if flipped := p.where(func(i int) bool { return p.flipped[i] }); len(flipped) > 0 {
-		p.addFinding(note, plural(len(flipped), "item")+" flipped to match the model.", "They are mirror images of it.", flipped...)
+		p.addFinding(note, plural(len(flipped), "item")+" flipped to match the model.", "Mirror images were reflected before they were scored.", flipped...)
 	}
 	p.reassure("No item is odd.", "Every error is within the range of the items that the model was learnt from.")
 	p.promoteFlagged()

@@ -16,7 +16,8 @@ import (
 // Bounds on the detail of shapes.
 const (
 	mostDots         = 2000
-	mostMarks        = 160  // dots on top of a surface or curve, which more would hide
+	surfaceMarks     = 120 // dots on top of a surface, which more would hide
+	curveMarks       = 32
 	thumbnailCorners = 1500 // vertices of an item's own surface
 )
 
@@ -79,7 +80,10 @@ func newSpace(mean [][3]float64, faces [][3]int32, dim int, orientation group.Tr
 	if radius == 0 {
 		radius = 1
 	}
-	s := &space{Dim: dim, Unit: 1 << 12, view: group.Scale(1/radius, 3).Mul(view), Marks: mesh.Spread(mean, mostMarks)}
+	s := &space{Dim: dim, Unit: 1 << 12, view: group.Scale(1/radius, 3).Mul(view)}
+	if s.Marks = mesh.Spread(mean, surfaceMarks); dim == 2 {
+		s.Marks = s.Marks[:min(len(s.Marks), curveMarks)]
+	}
 	s.Mean = s.pack(mean, s.view)
 	for _, face := range faces {
 		s.Faces = append(s.Faces, face[:]...)
@@ -87,8 +91,8 @@ func newSpace(mean [][3]float64, faces [][3]int32, dim int, orientation group.Tr
 	return s
 }
 
-// broadside returns the rotation that lays a shape's longest axis along x and its
-// shortest along z, with the outside of an open surface towards the viewer.
+// broadside returns the rotation that lays a shape's longest axis along x. Towards the
+// viewer it turns the top of a cap, such as a tooth's crown, or else the shortest axis.
 func broadside(shape *mesh.Mesh) group.Transform {
 	points := mat.NewDense(len(shape.Vertices), 3, nil)
 	for j := range shape.Vertices {
@@ -101,12 +105,15 @@ func broadside(shape *mesh.Mesh) group.Transform {
 	var axes mat.Dense
 	components.VectorsTo(&axes)
 	x, z := vector([3]float64(mat.Col(nil, 0, &axes))), vector([3]float64(mat.Col(nil, 2, &axes)))
-	facing := 0.0
+	var facing r3.Vec // the normals of a closed surface cancel
 	for _, normal := range shape.Normals() {
-		facing += r3.Dot(vector(normal), z)
+		facing = r3.Add(facing, vector(normal))
 	}
-	if facing < 0 {
-		z = r3.Scale(-1, z)
+	if r3.Norm(facing) > 0.15*float64(len(shape.Vertices)) {
+		if z = r3.Unit(facing); math.Abs(r3.Dot(x, z)) > 0.9 {
+			x = vector([3]float64(mat.Col(nil, 1, &axes)))
+		}
+		x = r3.Unit(r3.Sub(x, r3.Scale(r3.Dot(x, z), z)))
 	}
 	y := r3.Cross(z, x)
 	return group.Transform{Linear: [3][3]float64{{x.X, x.Y, x.Z}, {y.X, y.Y, y.Z}, {z.X, z.Y, z.Z}}}

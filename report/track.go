@@ -33,7 +33,7 @@ func Track(ctx context.Context, w io.Writer, frames item.Collection, trail Trail
 	p.addFact("frames held", "%s", counted(held))
 	p.addFact("frames lost", "%s", counted(len(trail.Frames)-held))
 	p.addFact("median match", "%s", rounded(median(matches)))
-	p.flagFailures("They have no scores, and keep the last pose that was known.")
+	p.flagFailures("Such frames have no scores, and keep the last pose that was known.")
 	p.flagWeakMatches(matches)
 	p.flag(note, "found again", "%s in which the object was found again.", "The whole frame was searched, so the pose may jump there.",
 		func(i int) bool { return i > 0 && p.ok(i) && trail.Frames[i].Found })

@@ -42,7 +42,7 @@ function scorePlot(initial) {
 function inspector() {
   const card = el("div.card.inspector");
   const show = (i) => card.replaceChildren(
-    el("h3", {}, fullName(i), page.flags[i] && el("span.flag", {}, ` ${page.flags[i]}`)),
+    el("h3", { title: fullName(i) }, page.names[i], page.flags[i] && el("span.flag", {}, ` ${page.flags[i]}`)),
     thumbnails(i, true) ?? el("p.muted", {}, "No picture of this item is in the page, which holds the worst items and an even sample of the rest."),
     el("dl", {}, columns.filter((column) => cellText(column, i)).slice(0, 14).map((column) =>
       el("div", { title: column.hint ?? "" }, el("dt", {}, column.label), el("dd.name", {}, cellText(column, i))))));

@@ -1,7 +1,6 @@
 // Figures: pictures, and shapes made of layers of points in the page's unit ball.
 
-const shapeFill = 0.86; // of a view's width that the unit ball takes
-const dotRadius = (side, count, style) => Math.max(1.2, side * (style === "marks" ? 0.012 : clamp(0.2 / Math.sqrt(count), 0.003, 0.024)));
+const dotRadius = (side, count, style) => Math.max(1.2, side * (style === "marks" ? 0.016 : clamp(0.2 / Math.sqrt(count), 0.003, 0.024)));
 const unpackPoints = (text) => Float32Array.from(unpack(text, Int16Array), (v) => v / page.space.unit);
 
 const heatStops = [[226, 222, 212], [246, 196, 92], [226, 96, 42], [140, 20, 50]];
@@ -20,11 +19,13 @@ function matchColours({ mean, dim }) {
 
 const matching = page.space && matchColours(page.space);
 const markColours = page.space && Uint8Array.from([...unpack(page.space.marks, Int32Array)].flatMap((j) => [...matching.subarray(3 * j, 3 * j + 3)]));
+const pastel = matching?.map((v) => 0.62 * v + 0.38 * 245); // strong colours would hide the shading
 const modelFaces = page.space?.faces && unpack(page.space.faces, Int32Array);
 
 function unpackLayer({ style, paint, points, faces, heat }) {
   const layer = { style, paint, points: unpackPoints(points), colours: style === "marks" ? markColours : matching };
   if (style === "surface") layer.faces = faces ? unpack(faces, Uint16Array) : modelFaces;
+  if (style === "surface") layer.colours = pastel;
   if (paint === "heat") layer.colours = Uint8Array.from([...unpack(heat, Uint8Array)].flatMap((v) => along(heatStops, v / 255)));
   if (paint === "plain") layer.colours = new Uint8Array(3 * layer.points.length / page.space.dim).map((_, k) => heatStops[0][k % 3]);
   return layer;
@@ -40,14 +41,14 @@ function segment(p, j, closed) {
 function paintCurve(context, p, { style, paint, colours }) {
   const side = context.canvas.width, n = p.length / 2;
   context.strokeStyle = context.fillStyle = theme("muted");
-  context.lineWidth = Math.max(2, side / (paint === "plain" ? 220 : 80));
+  context.lineWidth = Math.max(2, side / (paint === "plain" ? 220 : Math.max(55, side / 9)));
   context.lineCap = "round";
   const segments = range(style === "ring" ? n : n - 1).map((j) => segment(p, j, style === "ring"));
   if (style === "ring") {
     context.beginPath();
     context.moveTo(p[0], p[1]);
     for (const handles of segments) context.bezierCurveTo(...handles);
-    context.globalAlpha = 0.16;
+    context.globalAlpha = 0.12;
     context.fill();
     context.globalAlpha = 1;
   }
@@ -70,22 +71,22 @@ function paintDots(context, p, { style, colours }) {
   }
 }
 
-function paintFlat(context, layers) {
+function paintFlat(context, { layers, zoom }) {
   for (const layer of layers) {
-    const pixels = layer.points.map((v) => (context.canvas.width / 2) * (1 + shapeFill * v));
+    const pixels = layer.points.map((v) => (context.canvas.width / 2) * (1 + zoom * v));
     (["ring", "chain"].includes(layer.style) ? paintCurve : paintDots)(context, pixels, layer);
   }
 }
 
 // All views share one rotation. Stale ones are repainted a few per frame, so dragging stays smooth.
-let rotation = spun([1, 0, 0, 0, 1, 0, 0, 0, 1], 0, -0.55);
+let rotation = spun([1, 0, 0, 0, 1, 0, 0, 0, 1], 0, -0.7);
 const stale = new Set();
 
 function paintShape(canvas) {
   stale.delete(canvas);
   if (!canvas.clientWidth) return;
   canvas.width = canvas.height = Math.round(canvas.clientWidth * Math.max(2, devicePixelRatio));
-  (page.space.dim === 3 ? paintSolid : paintFlat)(canvas.getContext("2d"), canvas.layers, rotation);
+  (page.space.dim === 3 ? paintSolid : paintFlat)(canvas.getContext("2d"), canvas, rotation);
 }
 
 function paintStale() {
@@ -130,15 +131,26 @@ function makeTurnable(canvas) {
   };
 }
 
-function shapeView(layers) {
-  const canvas = el("canvas.shape", { layers });
+// zoomToFit returns the zoom at which some sets of points stay in view, however they are turned.
+function zoomToFit(sets) {
+  const { dim } = page.space;
+  let reach = 1;
+  for (const p of sets) {
+    for (let i = 0; i < p.length; i += dim) {
+      reach = Math.max(reach, dim === 3 ? Math.hypot(p[i], p[i + 1], p[i + 2]) : Math.max(Math.abs(p[i]), Math.abs(p[i + 1])));
+    }
+  }
+  return (dim === 3 ? 1 : 0.93) / reach;
+}
+
+function shapeView(layers, zoom) {
+  const canvas = el("canvas.shape", { layers, zoom });
   if (page.space.dim === 3) makeTurnable(canvas);
   repaint([canvas]);
   return canvas;
 }
 
-function figureView(figure, alt = "") {
-  if (figure.layers) return shapeView(figure.layers.map(unpackLayer));
+function pictureView(figure, alt = "") {
   if (!figure.picture) return el("div");
   const image = el("img.picture", { src: figure.picture, alt, draggable: false });
   image.style.setProperty("--aspect", figure.width / figure.height);
@@ -146,10 +158,14 @@ function figureView(figure, alt = "") {
   return image;
 }
 
-const captioned = (figure, caption) => el("figure", {}, figureView(figure, caption), el("figcaption", {}, caption));
+const captioned = (view, caption) => el("figure", {}, view, el("figcaption", {}, caption));
 
 // thumbnails returns item i's figures side by side, or nothing if the page has none for it.
 function thumbnails(i, withCaptions) {
-  const view = withCaptions ? captioned : figureView;
-  return page.thumbnails[i] && el("div.side-by-side", {}, page.thumbnails[i].map((figure, k) => view(figure, page.captions[k])));
+  const figures = page.thumbnails[i];
+  if (!figures) return undefined;
+  const shapes = page.space && figures.map((figure) => figure.layers.map(unpackLayer));
+  const zoom = shapes && zoomToFit(shapes.flat().map((layer) => layer.points));
+  const views = figures.map((figure, k) => (shapes ? shapeView(shapes[k], zoom) : pictureView(figure, page.captions[k])));
+  return el("div.side-by-side", {}, withCaptions ? views.map((view, k) => captioned(view, page.captions[k])) : views);
 }

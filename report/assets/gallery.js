@@ -4,7 +4,7 @@ function tile(i, labels) {
   const facts = labels.map(columnNamed).filter((column) => cellText(column, i)).map((column) => `${column.label} ${cellText(column, i)}`);
   const node = el("div.tile.card", { title: fullName(i), tabIndex: 0, item: i, onclick: () => reveal(i) },
     thumbnails(i), el("div.name", {}, page.names[i]),
-    el("div.muted.name", {}, page.flags[i] && el("b.flag", {}, `${page.flags[i]} `), facts.join(" · ")));
+    el("div.muted.name", {}, page.flags[i] && el("b.flag", {}, page.flags[i]), page.flags[i] && facts.length > 0 && " · ", facts.join(" · ")));
   node.onkeydown = (event) => event.key === "Enter" && reveal(i);
   return node;
 }
@@ -63,7 +63,7 @@ function filmControls(row, frames, items) {
 
 function stageCard({ title, note, captions, frames, items }) {
   const fullest = frames.find((figures) => figures.every((figure) => figure.picture)) ?? frames[0];
-  const row = el("div.side-by-side", {}, fullest.map((figure, k) => captioned(figure, captions[k])));
+  const row = el("div.side-by-side", {}, fullest.map((figure, k) => captioned(pictureView(figure, captions[k]), captions[k])));
   return el("div.card.stage", {}, el("h3", {}, title), el("p.muted", {}, note), row, frames.length > 1 && filmControls(row, frames, items));
 }
 

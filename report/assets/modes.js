@@ -1,22 +1,22 @@
 // The modes of a model: a view with a slider for each, and strips from -3 to +3 deviations.
 
 const signed = (v, decimals) => (v > 0 ? "+" : v < 0 ? "−" : "") + Math.abs(v).toFixed(decimals);
+const alongMode = (k, by) => [...Array(k).fill(0), by];
 
 // A source turns deviations along the modes into a view. Shapes mix their modes in the page.
 function shapeSource({ modes, mean }) {
   const base = mean.layers.map(unpackLayer), steps = modes.map((mode) => unpackPoints(mode.step));
+  const moved = (deviations) => {
+    const points = base[0].points.slice();
+    deviations.forEach((by, k) => by && steps[k].forEach((v, i) => (points[i] += by * v)));
+    return [{ ...base[0], points }];
+  };
+  const zoom = zoomToFit(modes.flatMap((_, k) => [-3, 3].map((by) => moved(alongMode(k, by))[0].points)));
   return {
     step: 0.1,
-    layers(deviations) {
-      const points = base[0].points.slice();
-      deviations.forEach((by, k) => by && steps[k].forEach((v, i) => (points[i] += by * v)));
-      return base.map((layer) => ({ ...layer, points }));
-    },
-    view(deviations) {
-      return shapeView(this.layers(deviations));
-    },
+    view: (deviations) => shapeView(moved(deviations), zoom),
     update(canvas, deviations) {
-      canvas.layers = this.layers(deviations);
+      canvas.layers = moved(deviations);
       paintShape(canvas);
     },
   };
@@ -31,7 +31,7 @@ function pictureSource({ modes, mean }) {
   return {
     step: 6 / ((modes[0]?.frames.length ?? 2) - 1),
     oneAtATime: true,
-    view: (deviations) => figureView(figure(deviations)),
+    view: (deviations) => pictureView(figure(deviations)),
     update: (image, deviations) => (image.src = figure(deviations).picture),
   };
 }
@@ -63,7 +63,7 @@ function modeStrips(source, modes) {
     for (const { share } of modes.slice(shown, shown + perPage)) {
       const k = shown++;
       strips.append(el("h3", {}, `Mode ${k + 1}`, el("span.muted", {}, `${(100 * share).toFixed(1)}%`)),
-        ...deviations.map((by) => source.view(modes.map((_, j) => (j === k ? by : 0)))));
+        ...deviations.map((by) => source.view(alongMode(k, by))));
     }
     more.hidden = shown === modes.length;
   };

@@ -145,4 +145,4 @@ function chartCard(chart) {
     el("p.muted", {}, chart.note), plot(() => ({ ...chart, x, series, whole: true }), linked));
 }
 
-const chartsSection = (charts) => el("div.grid", {}, charts.map(chartCard));
+const chartsSection = (charts) => el(charts.length % 3 === 1 ? "div.grid.fours" : "div.grid", {}, charts.map(chartCard));

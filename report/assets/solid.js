@@ -2,8 +2,8 @@
 // driver, and has no limit on the number of views in a page.
 
 // turned returns points after a row-major 3x3 rotation, in pixels, with z towards the viewer.
-function turned(points, m, side) {
-  const out = new Float32Array(points.length), scale = side * shapeFill / 2;
+function turned(points, m, side, zoom) {
+  const out = new Float32Array(points.length), scale = (side * zoom) / 2;
   for (let i = 0; i < points.length; i += 3) {
     const x = points[i], y = points[i + 1], z = points[i + 2];
     out[i] = side / 2 + scale * (m[0] * x + m[1] * y + m[2] * z);
@@ -31,7 +31,7 @@ function lit(p, faces, colours) {
     const x = normals[i], y = normals[i + 1], z = normals[i + 2];
     const unit = (z < 0 ? -1 : 1) / (Math.sqrt(x * x + y * y + z * z) || 1);
     const lamp = Math.max(0, (-0.42 * x - 0.56 * y + 0.71 * z) * unit);
-    const light = 0.3 + 0.22 * z * unit + 0.56 * lamp, gleam = 26 * lamp ** 24;
+    const light = 0.34 + 0.2 * z * unit + 0.54 * lamp, gleam = 26 * lamp ** 24;
     for (let c = 0; c < 3; c++) shaded[i + c] = colours[i + c] * light + gleam;
   }
   return shaded;
@@ -74,11 +74,11 @@ function fillBalls({ data, width: side }, depth, p, rgb, radius) {
   }
 }
 
-function paintSolid(context, layers, rotation) {
+function paintSolid(context, { layers, zoom }, rotation) {
   const side = context.canvas.width;
   const image = context.createImageData(side, side), depth = new Float32Array(side * side).fill(-Infinity);
   for (const { style, points, faces, colours } of layers) {
-    const p = turned(points, rotation, side);
+    const p = turned(points, rotation, side, zoom);
     if (faces) fillTriangles(image, depth, p, faces, lit(p, faces, colours));
     else fillBalls(image, depth, p, colours, dotRadius(side, points.length / 3, style));
   }
