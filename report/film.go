@@ -34,8 +34,8 @@ func (p *page) film(ctx context.Context, items item.Collection, shown func(i int
 	all := len(s.Items)
 	w, h := fitWithin(first.W, first.H, stageSide)
 	s.Items = thinned(s.Items, max(min(readingBytes/max(len(first.Data), 1), filmPixels/(w*h), mostFrames), fewestFrames))
-	if s.Note = fmt.Sprintf("All %s in turn.", plural(all, "item")); len(s.Items) < all {
-		s.Note = fmt.Sprintf("%d of the %s, evenly spaced.", len(s.Items), plural(all, "item"))
+	if s.Note = fmt.Sprintf("All %s in turn.", plural(all, p.noun)); len(s.Items) < all {
+		s.Note = fmt.Sprintf("%d of the %s, evenly spaced.", len(s.Items), plural(all, p.noun))
 	}
 	s.Frames = make([][]figure, len(s.Items))
 	return s, parallel.For(ctx, len(s.Items), func(f int) error {

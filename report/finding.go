@@ -43,7 +43,7 @@ func (p *page) flag(level, word, headline, advice string, test func(i int) bool)
 		}
 	}
 	if len(items) > 0 {
-		p.addFinding(level, fmt.Sprintf(headline, plural(len(items), "item")), advice, items...)
+		p.addFinding(level, fmt.Sprintf(headline, plural(len(items), p.noun)), advice, items...)
 	}
 	return len(items) > 0
 }

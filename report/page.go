@@ -29,6 +29,7 @@ type page struct {
 	Space      *space           `json:"space,omitempty"`
 	Sections   []section        `json:"sections"`
 
+	noun     string // for an item
 	statuses []item.Status
 	groups   []column
 	flagged  []int32
@@ -60,7 +61,7 @@ func newPage(command string, items item.Collection, count int, o Options) (*page
 		return nil, fmt.Errorf("the result has %d items, and the collection %d", count, items.Len())
 	}
 	p := &page{
-		Command: command, Notes: o.Notes, Names: make([]string, count), statuses: make([]item.Status, count),
+		Command: command, noun: "item", Notes: o.Notes, Names: make([]string, count), statuses: make([]item.Status, count),
 		Flags: map[int32]string{}, Thumbnails: map[int][]figure{},
 	}
 	for i := range p.Names {

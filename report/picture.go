@@ -22,10 +22,11 @@ const (
 
 // A figure is a picture or a shape. The zero value leaves a gap.
 type figure struct {
-	Picture string  `json:"picture,omitempty"` // a data URL
-	Width   int     `json:"width,omitempty"`
-	Height  int     `json:"height,omitempty"`
-	Layers  []layer `json:"layers,omitempty"`
+	Picture string    `json:"picture,omitempty"` // a data URL
+	Width   int       `json:"width,omitempty"`
+	Height  int       `json:"height,omitempty"`
+	Outline []float64 `json:"outline,omitempty"` // x, y of each corner of a polygon on the picture
+	Layers  []layer   `json:"layers,omitempty"`
 }
 
 // A picture is an image on its way into the page: one grey plane, or red, green and blue.

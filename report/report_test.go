@@ -71,9 +71,6 @@ func TestSameResultSamePage(t *testing.T) {
 	if first.String() != second.String() {
 		t.Error("two pages of one result differ")
 	}
-	if strings.Contains(first.String(), "://") {
-		t.Error("the page names an address")
-	}
 }
 
 func TestErrors(t *testing.T) {

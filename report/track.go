@@ -3,11 +3,9 @@ package report
 import (
 	"context"
 	"fmt"
-	"image/color"
 	"io"
 	"math"
 
-	"github.com/congeal/congeal/bag"
 	"github.com/congeal/congeal/group"
 	"github.com/congeal/congeal/item"
 	"github.com/congeal/congeal/model"
@@ -27,6 +25,7 @@ func Track(ctx context.Context, w io.Writer, frames item.Collection, trail Trail
 	if err != nil {
 		return err
 	}
+	p.noun = "frame"
 	matches, charts := trail.tabulate(p)
 	held := len(p.where(p.ok))
 	p.Title = "An object followed through " + plural(len(trail.Frames), "frame")
@@ -36,7 +35,7 @@ func Track(ctx context.Context, w io.Writer, frames item.Collection, trail Trail
 	p.flagFailures("Such frames have no scores, and keep the last pose that was known.")
 	p.flagWeakMatches(matches)
 	p.flag(note, "found again", "%s in which the object was found again.", "The whole frame was searched, so the pose may jump there.",
-		func(i int) bool { return i > 0 && p.ok(i) && trail.Frames[i].Found })
+		func(i int) bool { return i > 0 && p.ok(i) && trail.Frames[i-1].Status == model.Lost })
 	p.reassure("The object was held throughout.", "In the film below, the outline should stay on it.")
 	p.promoteFlagged()
 
@@ -107,23 +106,7 @@ func (t Trail) draw(i int, frame *raster.Image, side int) ([]figure, error) {
 	pose := f.Pose.Mul(drawn.source)
 	detailed := pictureOf(frame, 0, max(int(float64(max(frame.W, frame.H))/math.Sqrt(math.Abs(pose.Det()))), side))
 	object := detailed.seenFrom(pose, drawn.planes[0].W, drawn.planes[0].H)
-	return []figure{whole.outlined(f.Outline), object.figure(), drawn.figure()}, nil
-}
-
-// outlined returns p with a polygon drawn on it, whose corners are in the source image's pixels.
-func (p picture) outlined(corners bag.Bag) figure {
-	m, corners := p.colour(), corners.Moved(p.source.Inverse(), 2)
-	size := m.Bounds().Size()
-	width := 1 + max(size.X, size.Y)/200
-	for j := range corners.Len() {
-		from, to := corners.At(j), corners.At((j+1)%corners.Len())
-		steps := min(2*math.Hypot(to[0]-from[0], to[1]-from[1]), 8*stageSide) + 1
-		for step := 0.0; step <= steps; step++ {
-			at := func(d int) int { return int(math.Round(from[d] + (to[d]-from[d])*step/steps - float64(width-1)/2)) }
-			for k := range width * width {
-				m.SetRGBA(at(0)+k%width, at(1)+k/width, color.RGBA{R: 255, G: 196, B: 40, A: 255})
-			}
-		}
-	}
-	return encode(m)
+	outlined := whole.figure()
+	outlined.Outline = f.Outline.Moved(whole.source.Inverse(), 2).Data
+	return []figure{outlined, object.figure(), drawn.figure()}, nil
 }

@@ -150,9 +150,17 @@ function shapeView(layers, zoom) {
   return canvas;
 }
 
+// urlOf returns a figure's picture, with its outline as a line that is sharp at any size.
+function urlOf({ picture, width, height, outline }) {
+  if (!outline) return picture;
+  return `data:image/svg+xml,${encodeURIComponent(`<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="${height}" viewBox="0 0 ${width} ${height}">
+    <image href="${picture}" width="${width}" height="${height}"/>
+    <polygon points="${outline.map((v) => v + 0.5)}" fill="none" stroke="#ffc428" stroke-width="2" vector-effect="non-scaling-stroke"/></svg>`)}`;
+}
+
 function pictureView(figure, alt = "") {
   if (!figure.picture) return el("div");
-  const image = el("img.picture", { src: figure.picture, alt, draggable: false });
+  const image = el("img.picture", { src: urlOf(figure), alt, draggable: false });
   image.style.setProperty("--aspect", figure.width / figure.height);
   image.classList.toggle("coarse", Math.max(figure.width, figure.height) <= 40);
   return image;

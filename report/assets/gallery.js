@@ -42,7 +42,7 @@ function filmControls(row, frames, items) {
     name.textContent = page.names[items[f]];
     row.querySelectorAll("img").forEach((image, k) => {
       image.style.visibility = frames[f][k].picture ? "" : "hidden";
-      if (frames[f][k].picture) image.src = frames[f][k].picture;
+      if (frames[f][k].picture) image.src = urlOf(frames[f][k]);
     });
   };
   const play = (on) => {
