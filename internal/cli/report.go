@@ -5,9 +5,7 @@ import (
 	"io"
 
 	"github.com/congeal/congeal/align"
-	"github.com/congeal/congeal/classify"
 	"github.com/congeal/congeal/format/table"
-	"github.com/congeal/congeal/internal/output"
 	"github.com/congeal/congeal/item"
 	"github.com/congeal/congeal/model"
 	"github.com/congeal/congeal/report"
@@ -56,13 +54,6 @@ func (j *job) reportAlign(items item.Collection, result *align.Result, groups *g
 
 func (j *job) reportTrack(frames item.Collection, m *model.Model, tracked []model.Tracked) error {
 	return writeReport(j, report.Track, frames, report.Trail{Model: m, Frames: tracked}, nil)
-}
-
-// reportClassify writes its page as a file of its own, since the labels are one too. Truth may be nil.
-func (j *job) reportClassify(out *output.Output, items, examples item.Collection, result *classify.Result, truth []string) error {
-	labels, o := report.Labels{Result: result, Examples: examples, Truth: truth}, j.reportOptions()
-	j.announceReport(out.Final(""))
-	return out.Write("", func(w io.Writer) error { return report.Classify(j.ctx, w, items, labels, o) })
 }
 
 // A pageWriter is one of the functions of package report.
