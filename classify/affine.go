@@ -1,0 +1,118 @@
+package classify
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/congeal/congeal/density"
+	"github.com/congeal/congeal/group"
+	"github.com/congeal/congeal/internal/simd"
+)
+
+// affine is the two methods of Miller and Chefd'hotel. Each example is taken as its
+// class's latent image, and a query as that image under an affine map.
+type affine struct {
+	latents       []canvas
+	prior         *density.Estimate
+	transformOnly bool
+}
+
+// latentSharpness is the nats that the latent likelihood loses when the residual
+// grows by a factor of e: half the number of independent errors in an image.
+const latentSharpness = 40
+
+// drawSoft draws a glyph blurred, at unit length, and with a border of paper for warps to extend.
+func (c *canvas) drawSoft(g *glyph) {
+	var sharp canvas
+	g.centred(&sharp)
+	copy(c[:], sharp.plane().Blur(1.2).Pix)
+	for i := range canvasSide {
+		c[i], c[len(c)-1-i], c[i*canvasSide], c[(i+1)*canvasSide-1] = 0, 0, 0, 0
+	}
+	toUnitLength(c[:])
+}
+
+// costs links a glyph to every example, by negative log probability.
+func (a *affine) costs(g *glyph) []link {
+	query, links := newTarget(g), make([]link, len(a.latents))
+	turns := []float64{0}
+	if a.transformOnly {
+		turns = []float64{0, 0.5, -0.5, math.Pi, math.Pi + 0.5, math.Pi - 0.5}
+	}
+	fits, joints := make([]float64, len(turns)), make([]float64, len(turns))
+	for i := range links {
+		for k, turn := range turns {
+			pose, residual := query.fit(&a.latents[i], group.Rotation(turn))
+			// No kernel reaches a strained half turn; it is then merely very unlikely.
+			const leastLogDensity = -1e4
+			fits[k] = -latentSharpness * float64(logCost(residual))
+			joints[k] = fits[k] + max(a.prior.LogDensity(pose), leastLogDensity)
+		}
+		log := floats.LogSumExp(joints)
+		if a.transformOnly {
+			// The fits only weigh one example's alignments against each other.
+			log -= floats.LogSumExp(fits)
+		}
+		links[i] = link{int32(i), float32(-log)}
+	}
+	return links
+}
+
+// A target is a query made ready for inverse compositional alignment, which
+// measures the residual in the query's frame. In the latent frame, a query could
+// hide its differences by shrinking.
+type target struct {
+	ink canvas
+	// solver's inner products with a residual are the six entries of a Gauss-Newton step.
+	solver [6]canvas
+}
+
+func newTarget(g *glyph) *target {
+	t := new(target)
+	t.ink.drawSoft(g)
+	dx, dy := t.ink.plane().Gradient()
+	var slopes [6]canvas
+	for i := range t.ink {
+		x, y, gx, gy := canvasX(i), canvasY(i), dx.Pix[i], dy.Pix[i]
+		slopes[0][i], slopes[1][i], slopes[2][i], slopes[3][i], slopes[4][i], slopes[5][i] = gx*x, gx*y, gx, gy*x, gy*y, gy
+	}
+	hessian := mat.NewDense(6, 6, nil)
+	for i := range 36 {
+		hessian.Set(i/6, i%6, float64(simd.Dot(slopes[i/6][:], slopes[i%6][:])))
+	}
+	// The ridge holds still what the ink leaves free, such as the turn of a ring.
+	for i, ridge := range [6]float64{0.1, 0.1, 1e-3, 0.1, 0.1, 1e-3} {
+		hessian.Set(i, i, hessian.At(i, i)+ridge)
+	}
+	_ = hessian.Inverse(hessian) // it is positive definite
+	for i := range 36 {
+		simd.AddScaled(t.solver[i/6][:], float32(hessian.At(i/6, i%6)), slopes[i%6][:])
+	}
+	return t
+}
+
+// fit aligns a latent image to the target from a start. It returns the map from the
+// latent frame to the target's, about their middles, and 1 - cosine².
+func (t *target) fit(latent *canvas, start group.Transform) (pose group.Transform, residual float32) {
+	const steps = 10
+	var seen canvas
+	toLatent, best := start, start
+	residual = math.MaxFloat32
+	for range steps {
+		seen.warp(latent.plane(), toLatent.About(canvasMiddle, canvasMiddle))
+		toUnitLength(seen[:])
+		cosine := simd.Dot(seen[:], t.ink[:])
+		if left := max(0, 1-cosine*cosine); left < residual {
+			best, residual = toLatent, left
+		}
+		simd.AddScaled(seen[:], -cosine, t.ink[:])
+		var p [6]float64
+		for k := range p {
+			p[k] = float64(simd.Dot(t.solver[k][:], seen[:]))
+		}
+		toLatent = toLatent.Mul(group.Shift(-p[2], -p[5])).Mul(group.Mat2{{-p[0], -p[1]}, {-p[3], -p[4]}}.Exp().Transform())
+	}
+	return best.Inverse(), residual
+}
