@@ -33,9 +33,9 @@ func (p *page) addFinding(level, headline, advice string, items ...int32) {
 	p.Findings = append(p.Findings, finding{level, headline, advice, items[:listed], len(items) - listed})
 }
 
-// flag marks the items that pass a test, and reports whether there are any. The
+// flag marks the items that pass a test, and adds a finding if there are any. The
 // headline's %s becomes their count, as in "3 items".
-func (p *page) flag(level, word, headline, advice string, test func(i int) bool) bool {
+func (p *page) flag(level, word, headline, advice string, test func(i int) bool) {
 	items := p.where(test)
 	for _, i := range items {
 		if p.Flags[i] == "" {
@@ -45,7 +45,6 @@ func (p *page) flag(level, word, headline, advice string, test func(i int) bool)
 	if len(items) > 0 {
 		p.addFinding(level, fmt.Sprintf(headline, plural(len(items), p.noun)), advice, items...)
 	}
-	return len(items) > 0
 }
 
 // flagFailures adds a finding for each status but ok. The consequence says what became of such items.

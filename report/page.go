@@ -119,7 +119,7 @@ func (p *page) rank(badness func(i int) float64) {
 
 // promoteFlagged moves the flagged items ahead of the rest, in the order of the findings.
 func (p *page) promoteFlagged() {
-	p.Order = append(p.flagged, p.where(func(i int) bool { return p.Flags[int32(i)] == "" })...)
+	p.Order = slices.Concat(p.flagged, p.where(func(i int) bool { return p.Flags[int32(i)] == "" }))
 }
 
 // where returns the items that pass a test, worst first.

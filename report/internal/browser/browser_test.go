@@ -4,6 +4,7 @@ package browser_test
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"net/url"
 	"os"
@@ -44,6 +45,7 @@ type tab struct {
 	ctx context.Context
 }
 
+// open shows a page in the one tab that all tests use in turn, as starting a tab costs more than a test.
 func open(t *testing.T, write func(io.Writer) error) tab {
 	t.Helper()
 	if chromium == nil {
@@ -55,26 +57,26 @@ func open(t *testing.T, write func(io.Writer) error) tab {
 	must(t, file.Close())
 
 	must(t, start())
-	ctx, closeTab := chromedp.NewContext(chromium)
-	ctx, cancel := context.WithTimeout(ctx, 3*time.Minute)
+	ctx, cancel := context.WithTimeout(chromium, 3*time.Minute)
 	messages, heard := chromedp.Console(ctx), make(chan struct{})
 	go func() {
 		defer close(heard)
 		for m, err := range messages {
-			if err != nil || m.Text == "end" {
+			if err != nil || m.Text == file.Name() {
 				return
 			}
-			t.Errorf("console: %v", m)
+			if !strings.HasSuffix(m.Text, "report.html") {
+				t.Errorf("console: %v", m)
+			}
 		}
 	}()
 	page := tab{t, ctx}
-	t.Cleanup(func() {
-		if _, err := chromedp.Run(ctx, chromedp.Evaluate[bool](`console.log("end"), true`)); err != nil {
+	t.Cleanup(func() { // a last message shows that all before it were heard
+		if _, err := chromedp.Run(ctx, chromedp.Evaluate[bool](fmt.Sprintf("console.log(%q), true", file.Name()))); err != nil {
 			cancel()
 		}
 		<-heard
 		cancel()
-		closeTab()
 	})
 	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(file.Name()), "/")}
 	must(t, chromedp.Do(ctx, chromedp.Navigate(address.String())))

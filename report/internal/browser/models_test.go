@@ -30,7 +30,7 @@ func hill(a, b float64) item.Item {
 	m := new(mesh.Mesh)
 	for j := range int32(side * side) {
 		x, y := float64(j%side)/side, float64(j/side)/side
-		m.Vertices = append(m.Vertices, [3]float64{(1.5 + b/4) * x, y * (1 + x/2), (0.4 + a/3) * math.Exp(-12*(math.Pow(x-0.4, 2)+math.Pow(y-0.4, 2)))})
+		m.Vertices = append(m.Vertices, [3]float64{(1.5 + b/4) * x, y * (1 + x/2), (0.4 + a/3) * math.Exp(-12*((x-0.4)*(x-0.4)+(y-0.4)*(y-0.4)))})
 		if j%side > 0 && j >= side {
 			m.Faces = append(m.Faces, [3]int32{j, j - 1, j - side}, [3]int32{j - 1, j - side - 1, j - side})
 		}
