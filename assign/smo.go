@@ -5,21 +5,16 @@ import (
 	"fmt"
 	"math"
 	"slices"
-
-	"github.com/congeal/congeal/internal/simd"
 )
 
 // MaxSMO is the most points that [SMO] takes: its memory grows as their square, and its time faster.
-const MaxSMO = 512
+const MaxSMO = 256
 
-const (
-	// smoPenalty is λ, as a share of the grain.
-	smoPenalty = 0.02
-	// smoTolerance is the gain per point, as a share of the grain, below which a stage ends.
-	smoTolerance = 0.01
-	// smoSweeps is the most sweeps in a stage.
-	smoSweeps = 10
-)
+// smoStages lists s, and λ as a share of the grain. While λ is negative the cost is strictly
+// convex and mass stays spread, so that steps on four entries can still reach any matrix.
+var smoStages = [...]struct{ softness, penalty float64 }{
+	{1, -3}, {0.6, -2.3}, {0.3, -1.6}, {0.1, -0.8}, {0.02, -0.25}, {0, -0.05}, {0, 0.02},
+}
 
 // SMO gives each point of a its own point of b, of which there must be as many, by Jebara's
 // sequential minimal optimisation ("Images as Bags of Pixels", 2003). It holds a doubly
@@ -28,9 +23,9 @@ const (
 //	s |A b - a|² + (1 - s) Σ A_ij |a_i - b_j|² - λ Σ (A_ij - 1/n)²
 //
 // With s = 1 that is the paper's cost, which a blur of b can bring to zero. So s is lowered
-// in stages to 0, where the cost is that of the real points and the penalty drives A to a
-// permutation. The result is a local optimum, no worse than start, which may be nil.
-// Choose it to study the paper's method; [Auction] is faster and nearer the optimum.
+// in stages to 0, where the cost is that of the real points, while λ rises until the concave
+// penalty drives A to a permutation. The result is a local optimum, no worse than start,
+// which may be nil. Choose it to study the paper's method; [Auction] is far faster.
 func SMO(ctx context.Context, a, b []float64, dim int, start []int32) ([]int32, error) {
 	if err := checkSMO(a, b, dim, start); err != nil {
 		return nil, err
@@ -45,11 +40,10 @@ func SMO(ctx context.Context, a, b []float64, dim int, start []int32) ([]int32, 
 	_, grain := coarsen(p.b.points, dim)
 	own := p.anyPartners()
 	r := newRelaxation(reordered(a, own, p.a.centre, p.a.scale), reordered(b, own, p.b.centre, p.b.scale), dim, start)
-	r.penalty = smoPenalty * grain
-	for _, softness := range []float64{1, 0.6, 0.35, 0.2, 0.1, 0.04, 0} {
-		r.soften(softness)
-		enough := smoTolerance * grain * softness * float64(r.n)
-		for sweep := 0; sweep < smoSweeps && ctx.Err() == nil && r.sweep() > enough; sweep++ {
+	sweeps := 2 + r.n/32
+	for _, stage := range smoStages {
+		r.weigh(stage.softness, stage.penalty*grain)
+		for sweep := 0; sweep < sweeps && ctx.Err() == nil && r.sweep() > 0; sweep++ {
 		}
 	}
 	partners, err := harden(ctx, r.n, r.n, func(i int, row []float64) {
@@ -79,93 +73,4 @@ func checkSMO(a, b []float64, dim int, start []int32) error {
 		return fmt.Errorf("the start is not a permutation of %d points", n)
 	}
 	return nil
-}
-
-// A relaxation is a doubly stochastic matrix with the cost that [SMO] lowers.
-type relaxation struct {
-	a, b              []float64
-	n, dim            int
-	matrix            []float64
-	softness, penalty float64   // s and λ
-	pull              []float64 // s A b - a: half the gradient with respect to A b
-}
-
-func newRelaxation(a, b []float64, dim int, start []int32) *relaxation {
-	n := len(start)
-	r := &relaxation{a: a, b: b, n: n, dim: dim, matrix: make([]float64, n*n), pull: make([]float64, len(a))}
-	for i, j := range start {
-		r.matrix[i*n+int(j)] = 1
-	}
-	return r
-}
-
-func (r *relaxation) soften(softness float64) {
-	r.softness = softness
-	clear(r.pull)
-	simd.MulAdd(r.pull, r.matrix, r.b, r.n, r.n, r.dim)
-	simd.Scale(r.pull, softness)
-	simd.AddScaled(r.pull, -1, r.a)
-}
-
-func (r *relaxation) cost(partners []int32) (sum float64) {
-	for i, j := range partners {
-		sum += squaredDistance(r.a[i*r.dim:][:r.dim], r.b[int(j)*r.dim:])
-	}
-	return sum
-}
-
-type entry struct{ row, column int }
-
-// sweep tries every pair of entries that have mass to give, and returns the fall in cost.
-func (r *relaxation) sweep() (gain float64) {
-	var support []entry
-	for k, mass := range r.matrix {
-		if mass > 0 {
-			support = append(support, entry{k / r.n, k % r.n})
-		}
-	}
-	dim, b, pull := r.dim, r.b, r.pull
-	for k, e := range support {
-		own, ownPull := b[e.column*dim:][:dim], pull[e.row*dim:][:dim]
-		for _, f := range support[k+1:] {
-			lean := 0.0
-			for d, x := range own {
-				lean += (b[f.column*dim+d] - x) * (ownPull[d] - pull[f.row*dim+d])
-			}
-			// The penalty cannot outweigh more than this, so most pairs end here.
-			if lean < 2*r.penalty && e.row != f.row && e.column != f.column {
-				gain += r.exchange(e, f, lean)
-			}
-		}
-	}
-	return gain
-}
-
-// exchange moves the best mass t from two entries to the other corners of their rectangle, which keeps
-// all sums. With δ the step from e's point of b to f's, and lean = δ·(pull_e - pull_f), the cost changes by
-//
-//	2 t (lean - λ (gainers - losers)) + t² (2 s |δ|² - 4 λ)
-//
-// for t up to the lesser loser. If that is concave, the best t is an end. It returns the fall in cost.
-func (r *relaxation) exchange(e, f entry, lean float64) float64 {
-	loserE, loserF := &r.matrix[e.row*r.n+e.column], &r.matrix[f.row*r.n+f.column]
-	gainerE, gainerF := &r.matrix[e.row*r.n+f.column], &r.matrix[f.row*r.n+e.column]
-	from, to := r.b[e.column*r.dim:][:r.dim], r.b[f.column*r.dim:][:r.dim]
-	slope := 2 * (lean - r.penalty*(*gainerE+*gainerF-*loserE-*loserF))
-	curvature := 2*r.softness*squaredDistance(from, to) - 4*r.penalty
-	t := lesser(*loserE, *loserF)
-	if curvature > 0 {
-		t = lesser(t, greater(0, -slope/(2*curvature)))
-	}
-	gain := -t * (slope + t*curvature)
-	if gain <= 1e-9*r.penalty {
-		return 0
-	}
-	*loserE, *loserF, *gainerE, *gainerF = *loserE-t, *loserF-t, *gainerE+t, *gainerF+t
-	for d, x := range from {
-		shift := r.softness * t * (to[d] - x)
-		r.pull[e.row*r.dim+d] += shift
-		r.pull[f.row*r.dim+d] -= shift
-	}
-	return gain
 }

@@ -165,9 +165,8 @@ func TestSMOStepsFollowTheirCost(t *testing.T) {
 		}
 		return sum
 	}
-	r.penalty = 0.01
 	for _, softness := range []float64{1, 0.4, 0} {
-		r.soften(softness)
+		r.weigh(softness, 0.01-0.1*softness)
 		before := cost()
 		if gain := r.sweep(); gain <= 0 || math.Abs(before-cost()-gain) > 1e-9 {
 			t.Errorf("softness %v: reported %g, fell by %g", softness, gain, before-cost())
