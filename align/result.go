@@ -1,6 +1,8 @@
 package align
 
 import (
+	"image"
+
 	"github.com/congeal/congeal/group"
 	"github.com/congeal/congeal/item"
 	"github.com/congeal/congeal/raster"
@@ -12,6 +14,8 @@ type Result struct {
 	Family group.Family // the one asked for, or the one chosen
 	// Width and Height are the size of the common frame: that of the reference, or of a typical item.
 	Width, Height int
+	// Channel is the one that was aligned. It is 0 when that was the brightness of colour images.
+	Channel int
 	// MeanBefore and MeanAfter average the ok items in their own units: red, green and blue
 	// for colour, and otherwise the one channel that was aligned. A pixel that no item
 	// covers is NaN. Both are nil under [Options.SkipMeans].
@@ -39,6 +43,8 @@ type Placement struct {
 	// LogDensity says how usual the transform is among those of the other ok items.
 	// It is NaN if the item is not ok or there are too few others.
 	LogDensity float64
+	// Size is the item's width and height, or zero if it is unreadable.
+	Size image.Point
 }
 
 // A Stop is the reason why the rounds ended.

@@ -1,0 +1,79 @@
+package align
+
+import (
+	"math"
+
+	"github.com/congeal/congeal/group"
+)
+
+// A distant pose replaces the one found nearby only on this much evidence, in nats.
+const (
+	jumpEvidence = 6
+	turnEvidence = 30 // more than a glyph that merely resembles the template can give: a 6 stays a 6
+)
+
+// evidence returns the log likelihood ratio of a match against none.
+func (m match) evidence() float64 {
+	score := max(m.Score, 0)
+	return -m.Samples / 2 * math.Log(1.002-score*score)
+}
+
+// accepts reports whether a match is better than chance, or at least about as good as the others'.
+func (t *template) accepts(m match) bool {
+	return m.Score >= min(5/math.Sqrt(m.Samples), max(0.6*t.Typical, 0.2)) && m.Samples > 0
+}
+
+// locate finds the item with no earlier pose. It looks near home, and further only while
+// a typical match elsewhere would be clearly better than what it has.
+func (f *fitter) locate() match {
+	t, best := f.template, f.approach(f.home)
+	worthLooking := func(needed float64) bool {
+		typical := match{Score: (1 + 2*t.Typical) / 3, Samples: best.Samples}
+		return !t.accepts(best) || best.Score < 0.9*t.Typical && typical.evidence() > best.evidence()+needed
+	}
+	consider := func(poses []group.Transform, needed float64) {
+		bar := best.evidence() + needed
+		for _, pose := range poses {
+			if m := f.approach(pose); m.evidence() > bar && m.Score > best.Score && t.accepts(m) {
+				if best, bar = m, m.evidence(); m.Score >= 0.9*t.Typical {
+					return
+				}
+			}
+		}
+	}
+	best = f.tryRescaled(best)
+	if worthLooking(jumpEvidence) {
+		consider(f.search(t.Canvas.scout(), false), jumpEvidence)
+	}
+	if f.family == group.Translation {
+		return best
+	}
+	needed := float64(turnEvidence)
+	if t.Tumbling {
+		needed = 1
+	}
+	if t.Tumbling || worthLooking(needed) {
+		consider(f.search(t.Canvas.sweepLevel(), true), needed)
+	}
+	if t.Canvas.sweepLevel() > t.Canvas.scout() && (!t.accepts(best) || t.Tumbling && t.Typical < 1 && best.Score < 0.7*t.Typical) {
+		consider(f.search(t.Canvas.scout(), true), needed)
+	}
+	return best
+}
+
+// tryRescaled asks whether an item of another size is the same picture at another
+// resolution, rather than another crop. If so, that becomes its home.
+func (f *fitter) tryRescaled(best match) match {
+	c, v := f.template.Canvas, f.view
+	zoom := math.Sqrt(float64(v.w) * float64(v.h) / (float64(c.ItemW) * float64(c.ItemH)))
+	if f.family.Freedom() < group.Similarity.Freedom() || math.Abs(math.Log(zoom)) < 0.05 {
+		return best
+	}
+	cropped := f.home
+	f.home = group.Scale(zoom, 2).About(float64(v.w-1)/2, float64(v.h-1)/2).Mul(cropped)
+	if m := f.approach(f.home); f.template.accepts(m) && (m.Score > best.Score || !f.template.accepts(best)) {
+		return m
+	}
+	f.home = cropped
+	return best
+}

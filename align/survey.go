@@ -1,0 +1,217 @@
+package align
+
+import (
+	"math"
+	"slices"
+
+	"github.com/congeal/congeal/group"
+	"github.com/congeal/congeal/internal/parallel"
+)
+
+// A survey congeals a few items at the scout level, to give the first round a sharp template.
+type survey struct {
+	canvas   canvas
+	family   group.Family
+	samples  []*sample // none of them blank
+	tumbling bool
+}
+
+// A sample is one item of a survey.
+type sample struct {
+	index int
+	view  *view
+	home  group.Transform
+	match
+	ok     bool
+	share  stack // what it adds to the template
+	ballot ballot
+}
+
+// probes is how many samples are tried at every turn, to learn whether the items are turned at all.
+const probes = 3
+
+// seed places the samples on one of them, or failing that on their plain mean, whichever most of
+// them match. The samples at the given places are tried first.
+func (s *survey) seed(first ...int) {
+	n := len(s.samples)
+	var best []sample
+	for _, k := range append(first, n/2, n/5, n-1-n/5, -1) {
+		if s.placeOn(k); best == nil || s.matched() > countOK(best) {
+			best = best[:0]
+			for _, m := range s.samples {
+				best = append(best, *m)
+			}
+		}
+		if 3*s.matched() > 2*n {
+			return
+		}
+	}
+	for k, m := range s.samples {
+		*m = best[k]
+	}
+}
+
+func countOK(samples []sample) (n int) {
+	for _, m := range samples {
+		if m.ok {
+			n++
+		}
+	}
+	return n
+}
+
+func (s *survey) matched() int { return len(s.scores()) }
+
+func (s *survey) scores() (scores []float64) {
+	for _, m := range s.samples {
+		if m.ok {
+			scores = append(scores, m.Score)
+		}
+	}
+	return scores
+}
+
+// each calls work for the samples, on all cores.
+func each(samples []*sample, work func(f *fitter, m *sample)) {
+	parallel.Each(len(samples), func(k int) {
+		f := fitters.Get().(*fitter)
+		defer fitters.Put(f)
+		work(f, samples[k])
+	})
+}
+
+// layAtHome makes a sample's share its picture as it stands.
+func (s *survey) layAtHome(f *fitter, m *sample) {
+	m.home, m.share, m.ok, m.ballot = s.canvas.homeOf(m.view), newStack(s.canvas, s.canvas.scout()), true, nil
+	m.match = match{Pose: m.home, Score: 1}
+	f.lay(m.share, s.canvas, m.view, m.home)
+}
+
+// placeOn locates the others on sample k, or with k < 0 each sample on the plain mean of the rest.
+func (s *survey) placeOn(k int) {
+	if k < 0 {
+		each(s.samples, s.layAtHome)
+		s.congeal(0.3)
+		return
+	}
+	each(s.samples[k:k+1], s.layAtHome)
+	t := newTemplate(s.canvas, s.canvas.scout(), s.samples[k].share)
+	others := slices.Delete(slices.Clone(s.samples), k, k+1)
+	probed := others[:min(probes, len(others))]
+	place := func(f *fitter, m *sample) { s.place(f, m, t) }
+	each(probed, place)
+	if !slices.ContainsFunc(probed, func(m *sample) bool { return !m.ok || m.turn() > math.Pi/6 }) {
+		t.Typical = median(scoresOf(probed))
+	}
+	each(others[len(probed):], place)
+}
+
+func scoresOf(samples []*sample) (scores []float64) {
+	for _, m := range samples {
+		scores = append(scores, m.Score)
+	}
+	return scores
+}
+
+// turn returns the size of the sample's turn from home.
+func (m *sample) turn() float64 { return math.Abs(m.home.Mat2().Inverse().Mul(m.Pose.Mat2()).Angle()) }
+
+// place locates a sample afresh.
+func (s *survey) place(f *fitter, m *sample, t *template) {
+	f.aim(t, m.view, s.family)
+	found := f.locate()
+	m.home = f.home
+	s.keep(f, m, found)
+}
+
+// keep takes a last step from the match, and records the sample's share and vote.
+func (s *survey) keep(f *fitter, m *sample, found match) {
+	m.match = f.descend(found, s.canvas.scout(), 1)
+	m.share, m.ballot = newStack(s.canvas, s.canvas.scout()), make(ballot, ballotSize)
+	if m.ok = f.template.accepts(m.match); m.ok {
+		f.vote(m.ballot)
+		f.addTo(m.share, s.canvas.scout(), m.view, m.match)
+	}
+}
+
+// total returns the stack of the samples that matched.
+func (s *survey) total() stack {
+	total := newStack(s.canvas, s.canvas.scout())
+	for _, m := range s.samples {
+		if m.ok {
+			total.add(1, m.share)
+		}
+	}
+	return total
+}
+
+// congeal improves each sample against the mean of the others, and gives those that failed another chance.
+func (s *survey) congeal(typical float64) {
+	total, alone := s.total(), s.matched() == 1
+	each(s.samples, func(f *fitter, m *sample) {
+		if m.ok && alone {
+			return
+		}
+		others := stack{slices.Clone(total.sum), slices.Clone(total.cover)}
+		if m.ok {
+			others.add(-1, m.share)
+		}
+		t := newTemplate(s.canvas, s.canvas.scout(), others)
+		t.Typical, t.Tumbling = typical, s.tumbling
+		if !m.ok {
+			s.place(f, m, t)
+			return
+		}
+		f.aim(t, m.view, s.family)
+		f.home = m.home
+		s.keep(f, m, f.descend(match{Pose: m.Pose}, s.canvas.scout(), 2))
+	})
+}
+
+// recentre moves the working frame to the samples' mean pose, and confines them to the survey's family.
+func (s *survey) recentre() {
+	var fromHome []group.Transform
+	for _, m := range s.samples {
+		if m.ok {
+			m.Pose = s.canvas.nearest(s.family, m.Pose, m.home)
+			fromHome = append(fromHome, m.home.Inverse().Mul(m.Pose))
+		}
+	}
+	gauge := s.canvas.gauge(fromHome)
+	each(s.samples, func(f *fitter, m *sample) {
+		if m.ok {
+			m.Pose, m.share = m.Pose.Mul(gauge), newStack(s.canvas, s.canvas.scout())
+			f.lay(m.share, s.canvas, m.view, m.Pose)
+		}
+	})
+}
+
+// finish congeals the seeded samples, adds their votes to the ballot, and returns their template.
+func (s *survey) finish(votes ballot) *template {
+	sideways := 0
+	for _, m := range s.samples {
+		if m.ok && math.Abs(m.turn()-math.Pi/2) < math.Pi/4 {
+			sideways++
+		}
+	}
+	s.tumbling = sideways >= 2
+	s.recentre()
+	s.congeal(median(s.scores()))
+	t := newTemplate(s.canvas, s.canvas.scout(), s.total())
+	t.Typical, t.Tumbling = median(s.scores()), s.tumbling
+	for _, m := range s.samples {
+		for k, v := range m.ballot {
+			votes[k] += v
+		}
+	}
+	return t
+}
+
+// median returns the lower median, or 1 of nothing. It sorts the values.
+func median(values []float64) float64 {
+	if len(values) == 0 {
+		return 1
+	}
+	slices.Sort(values)
+	return values[(len(values)-1)/2]
+}

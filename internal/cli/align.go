@@ -1,0 +1,199 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/congeal/congeal/align"
+	"github.com/congeal/congeal/format"
+	"github.com/congeal/congeal/format/tiff"
+	"github.com/congeal/congeal/format/transforms"
+	"github.com/congeal/congeal/group"
+	"github.com/congeal/congeal/item"
+	"github.com/congeal/congeal/raster"
+)
+
+func init() { commands = append(commands, alignCommand) }
+
+// alignFlags are the options of align, with those that name things still as text.
+type alignFlags struct {
+	options                align.Options
+	reference, mask, model string
+	channel                int
+	warping                *align.ApplyOptions
+	groups                 *groupTable
+}
+
+func alignCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "align INPUT... -o DIR",
+		Short: "Bring a stack or a set of images into one frame, with no reference image",
+		Long: `Congeal images: find for each the transform that brings it into a frame common to all.
+Writes transforms.csv, the aligned images, their mean, a model that later images
+can join, and a report. Blank and unrelated images are flagged and left in place.`,
+		Example: `  congeal align movie.tif -o steady
+  congeal align glyphs/ --transform affine --objective entropy -o congealed
+  congeal align day2.tif --model steady/alignment.congeal -o day2`,
+		Args: cobra.MinimumNArgs(1),
+	}
+	a := &alignFlags{options: align.Options{Family: align.Auto, Objective: align.LeastSquares}}
+	choiceFlag(cmd, &a.options.Family, "transform", "the kind of motion; auto takes the simplest that the images support",
+		group.Translation, group.Rigid, group.Similarity, group.Affine, align.Auto)
+	choiceFlag(cmd, &a.options.Objective, "objective", "what to lower at each pixel: robust variance, or the original method's entropy",
+		align.LeastSquares, align.Entropy)
+	flags := cmd.Flags()
+	flags.StringVar(&a.reference, "reference", "", "the `item` that stays still, such as movie.tif#0 (default: the average pose)")
+	flags.StringVar(&a.mask, "mask", "", "an `image` of the items' size that is 0 at the pixels to ignore")
+	flags.StringVar(&a.model, "model", "", "join the frame of an earlier run's alignment.congeal `file`")
+	flags.IntVar(&a.channel, "channel", 0, "the channel to align on, counting from 0 (default: the first, or the brightness of colour)")
+	a.warping, a.groups = warpFlags(cmd), groupsFlag(cmd)
+	j := newJob(cmd, "the `folder` to write", func(j *job, args []string) error {
+		if flags.Changed("channel") {
+			a.options.Channel = &a.channel
+		}
+		return a.run(j, args)
+	})
+	j.inputFlags(cmd)
+	return cmd
+}
+
+func (a *alignFlags) run(j *job, args []string) error {
+	switch {
+	case a.channel < 0:
+		return usagef("--channel counts from 0")
+	case a.model != "" && (a.reference != "" || a.options.Objective == align.Entropy):
+		return usagef("--model fixes the frame and the template, so it goes with neither --reference nor --objective entropy")
+	}
+	if j.reading.As == "" {
+		j.reading.As = format.Images
+	}
+	items, err := j.open(args...)
+	if err != nil {
+		return err
+	}
+	if err := a.resolve(j, items); err != nil {
+		return err
+	}
+	if err := j.startFolder(); err != nil {
+		return err
+	}
+	a.options.Engine, a.options.SkipMeans = j.engine, j.resultsOnly
+	result, err := align.Align(j.ctx, items, a.options, j.progress)
+	if err != nil {
+		return err
+	}
+	a.summarise(j, items, result)
+	if err := a.write(j, items, result); err != nil {
+		return err
+	}
+	return j.reportAlign(items, result, a.groups)
+}
+
+// resolve finds and reads what the flags name.
+func (a *alignFlags) resolve(j *job, items *format.Collection) error {
+	if a.reference != "" {
+		i, err := items.Find(a.reference)
+		if err != nil {
+			return fmt.Errorf("--reference: %w", err)
+		}
+		a.options.Reference = &i
+	}
+	if a.mask != "" {
+		mask, err := readAlignMask(a.mask)
+		if err != nil {
+			return fmt.Errorf("--mask: %w", err)
+		}
+		a.options.Mask = mask
+	}
+	if a.model != "" {
+		data, err := os.ReadFile(a.model)
+		if err != nil {
+			return err
+		}
+		if a.options.Model, err = align.DecodeModel(data); err != nil {
+			return fmt.Errorf("%s: %w", a.model, err)
+		}
+	}
+	return a.groups.match(j, items)
+}
+
+func readAlignMask(path string) (*raster.Plane, error) {
+	masks, err := format.Open([]string{path}, format.Options{As: format.Images})
+	if err != nil {
+		return nil, err
+	}
+	defer masks.Close()
+	if masks.Len() != 1 {
+		return nil, fmt.Errorf("%s holds %d images; give one, which serves for every item", path, masks.Len())
+	}
+	m, err := item.Image(masks, 0)
+	if err != nil {
+		return nil, err
+	}
+	mask := m.Gray()
+	if m.Alpha {
+		for i, opacity := range m.Channel(m.Channels - 1).Pix {
+			mask.Pix[i] *= opacity
+		}
+	}
+	return mask, nil
+}
+
+func (a *alignFlags) write(j *job, items *format.Collection, result *align.Result) error {
+	table := transforms.Table{Transforms: result.Transforms()}
+	for i, p := range result.Items {
+		table.Names, table.Status = append(table.Names, items.Name(i)), append(table.Status, p.Status)
+		table.Scores, table.Sizes = append(table.Scores, p.Score), append(table.Sizes, p.Size)
+	}
+	density := transforms.Column{Name: "log_density", Value: func(i int) any { return result.Items[i].LogDensity }}
+	err := j.out.Write("transforms.csv", func(w io.Writer) error { return transforms.Write(w, table, density) })
+	if err == nil && result.Model != nil {
+		err = j.out.Write("alignment.congeal", result.Model.Encode)
+	}
+	if err == nil && result.MeanAfter != nil {
+		err = j.out.Write("mean.tif", func(w io.Writer) error { return tiff.Encode(w, raster.FromPlanes(raster.Float32, result.MeanAfter...)) })
+	}
+	if err != nil {
+		return err
+	}
+	j.summary.say("Wrote %s.", j.out.Final("transforms.csv"))
+	return j.writeAligned(items, table, a.warping)
+}
+
+func (a *alignFlags) summarise(j *job, items item.Collection, result *align.Result) {
+	named := map[item.Status][]string{}
+	for i, p := range result.Items {
+		named[p.Status] = append(named[p.Status], items.Name(i))
+	}
+	why := ""
+	if a.options.Family == align.Auto && a.model == "" {
+		why = ", the simplest family that fits them"
+	}
+	j.summary.say("Aligned %d of %d images by %s transforms%s.", len(named[item.OK]), items.Len(), result.Family, why)
+	counts := map[item.Status]int{item.OK: len(named[item.OK])}
+	for _, status := range []item.Status{item.Blank, item.NoMatch, item.Unreadable} {
+		if names := named[status]; len(names) > 0 {
+			list := strings.Join(names[:min(len(names), 3)], ", ")
+			if counts[status] = len(names); len(names) > 3 {
+				list += fmt.Sprintf(" and %d more", len(names)-3)
+			}
+			j.summary.say("Left in place as %s: %s.", status, list)
+		}
+	}
+	if result.Periods > 1 {
+		j.summary.say("The scene changes, so %d periods were aligned apart and then linked.", result.Periods)
+	}
+	if result.Stop == align.RoundLimit {
+		j.summary.say("The images were still moving a little after %d rounds, which is the limit.", result.Rounds)
+	}
+	for key, value := range map[string]any{
+		"items": items.Len(), "statuses": counts, "transform": result.Family, "objective": result.Objective,
+		"history": result.History, "rounds": result.Rounds, "stop": result.Stop, "periods": result.Periods,
+	} {
+		j.summary.set(key, value)
+	}
+}

@@ -1,0 +1,92 @@
+// Package fft cross-correlates small planes through the Fourier transform.
+package fft
+
+import (
+	"math"
+	"math/bits"
+
+	"github.com/congeal/congeal/internal/simd"
+)
+
+// A Grid is a complex plane, row by row.
+type Grid struct{ Re, Im []float32 }
+
+// A Plan transforms grids of one size. It is safe for concurrent use.
+type Plan struct {
+	W, H         int
+	down, across columns
+}
+
+// NewPlan returns a plan for the smallest grid of at least w x h whose sides are powers of two.
+func NewPlan(w, h int) *Plan {
+	w, h = 1<<bits.Len(uint(max(w, 4)-1)), 1<<bits.Len(uint(max(h, 4)-1))
+	return &Plan{W: w, H: h, down: newColumns(h, w), across: newColumns(w, h)}
+}
+
+// NewGrid returns a grid of zeros.
+func (p *Plan) NewGrid() Grid { return Grid{make([]float32, p.W*p.H), make([]float32, p.W*p.H)} }
+
+// Forward replaces g by its spectrum, transposed, and overwrites spare.
+func (p *Plan) Forward(g, spare Grid) { transform(g, spare, p.down, p.across) }
+
+// Correlate takes the spectra of a and b, and sets dst at (x, y) to W H times the sum over
+// (i, j) of a(i+x, j+y) times the conjugate of b(i, j), wrapping round. It overwrites spare.
+func (p *Plan) Correlate(dst, a, b, spare Grid) {
+	simd.MulConjugate(dst.Re, dst.Im, a.Re, a.Im, b.Re, b.Im)
+	transform(Grid{dst.Im, dst.Re}, spare, p.across, p.down) // swapping the parts inverts
+}
+
+// transform works on whole rows at a time, so that every butterfly fills the vector lanes.
+func transform(g, spare Grid, first, second columns) {
+	width := len(second.reversed)
+	for y, from := range first.reversed {
+		copy(spare.Re[y*width:][:width], g.Re[from*width:])
+		copy(spare.Im[y*width:][:width], g.Im[from*width:])
+	}
+	first.run(spare)
+	transpose(g.Re, spare.Re, second.reversed)
+	transpose(g.Im, spare.Im, second.reversed)
+	second.run(g)
+}
+
+// transpose makes column x of src row order[x] of dst.
+func transpose(dst, src []float32, order []int) {
+	w, h := len(order), len(src)/len(order)
+	for y := 0; y < h; y += 4 {
+		a, b, c, d := src[y*w:][:w], src[(y+1)*w:][:w], src[(y+2)*w:][:w], src[(y+3)*w:][:w]
+		for x, row := range order {
+			to := (*[4]float32)(dst[row*h+y:])
+			to[0], to[1], to[2], to[3] = a[x], b[x], c[x], d[x]
+		}
+	}
+}
+
+// columns transforms every column of a grid whose rows are in bit-reversed order.
+type columns struct {
+	reversed []int
+	twiddles []Grid // for each stage, each repeated along a row
+}
+
+func newColumns(length, width int) columns {
+	c := columns{reversed: make([]int, length)}
+	for i := range c.reversed {
+		c.reversed[i] = int(bits.Reverse(uint(i)) >> (bits.LeadingZeros(uint(length)) + 1))
+	}
+	for half := 1; half < length; half *= 2 {
+		stage := Grid{make([]float32, half*width), make([]float32, half*width)}
+		for k := range half {
+			sin, cos := math.Sincos(-math.Pi * float64(k) / float64(half))
+			for i := k * width; i < (k+1)*width; i++ {
+				stage.Re[i], stage.Im[i] = float32(cos), float32(sin)
+			}
+		}
+		c.twiddles = append(c.twiddles, stage)
+	}
+	return c
+}
+
+func (c columns) run(g Grid) {
+	for _, stage := range c.twiddles {
+		simd.Butterflies(g.Re, g.Im, stage.Re, stage.Im)
+	}
+}

@@ -1,0 +1,216 @@
+// Command congeal generates the three passes of alignment: warp an item, sum its
+// products with a template over tiles, and add it to the next template.
+package main
+
+import (
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/congeal/congeal/internal/simd/_asm/kernel"
+)
+
+const equal, ordered = U8(0), U8(7) // comparison predicates
+
+type vector = reg.VecVirtual
+
+func main() {
+	warp()
+	tiles()
+	accumulate()
+	kernel.Generate("congeal")
+}
+
+func load(name string) reg.Register { return Load(Param(name), GP64()) }
+
+func spread(name string) vector {
+	v := YMM()
+	Load(Param(name), v.AsX())
+	VBROADCASTSS(v.AsX(), v)
+	return v
+}
+
+// op returns the result of a three-operand instruction in a new register.
+func op(instruction func(...Op), a, b Op) vector {
+	v := YMM()
+	instruction(a, b, v)
+	return v
+}
+
+func read(from Mem) vector {
+	v := YMM()
+	VMOVUPS(from, v)
+	return v
+}
+
+// warp reads each pair of neighbours as one double, which halves the gathers.
+func warp() {
+	TEXT("warpAVX2", NOSPLIT, "func(dst, src *float32, w, h, stride int, constants *[14][8]float32)")
+	Pragma("noescape")
+	dst, src, w, h, stride, table := load("dst"), load("src"), load("w"), load("h"), load("stride"), load("constants")
+	// The rows of constants. The first six are for x and then y.
+	const start, across, down, last, lastCell, gain, offset, fill, width = 0, 2, 4, 6, 8, 10, 11, 12, 13
+	constant := func(k int) Mem { return Mem{Base: table, Disp: 32 * k} }
+	below, i := GP64(), GP64()
+	LEAQ(Mem{Base: src, Index: stride, Scale: 4}, below)
+	zero := YMM()
+	VXORPS(zero, zero, zero)
+	row := [2]vector{read(constant(start)), read(constant(start + 1))}
+
+	Label("row")
+	along := [2]vector{op(VXORPS, zero, zero), op(VXORPS, zero, zero)}
+	XORQ(i, i)
+	Label("pixels")
+	var inside, cell, fraction [2]vector
+	for k := range 2 {
+		at := op(VADDPS, along[k], row[k])
+		VADDPS(constant(across+k), along[k], along[k])
+		clamped := op(VMINPS, constant(last+k), op(VMAXPS, zero, at))
+		inside[k], cell[k], fraction[k] = YMM(), op(VMINPS, constant(lastCell+k), clamped), YMM()
+		VCMPPS(equal, at, clamped, inside[k])
+		VCVTTPS2DQ(cell[k], cell[k])
+		VCVTDQ2PS(cell[k], fraction[k])
+		VSUBPS(fraction[k], clamped, fraction[k])
+	}
+	VANDPS(inside[1], inside[0], inside[0])
+	index, high := YMM(), XMM()
+	VPMULLD(constant(width), cell[1], index)
+	VPADDD(cell[0], index, index)
+	VPERMQ(U8(0xd8), index, index)
+	VEXTRACTI128(U8(1), index, high)
+	var lines [2]vector
+	for k, base := range []reg.Register{src, below} {
+		var pairs [2]vector
+		for half, indices := range []reg.Register{index.AsX(), high} {
+			mask := YMM()
+			VPCMPEQD(zero, zero, mask)
+			pairs[half] = op(VXORPS, zero, zero)
+			VGATHERDPD(mask, Mem{Base: base, Index: indices, Scale: 4}, pairs[half])
+		}
+		left, right := YMM(), YMM()
+		VSHUFPS(U8(0x88), pairs[1], pairs[0], left)
+		VSHUFPS(U8(0xdd), pairs[1], pairs[0], right)
+		VFMADD231PS(op(VSUBPS, left, right), fraction[0], left)
+		lines[k] = left
+	}
+	value := lines[0]
+	VFMADD231PS(op(VSUBPS, value, lines[1]), fraction[1], value)
+	VSUBPS(constant(offset), value, value)
+	VMULPS(constant(gain), value, value)
+	VBLENDVPS(inside[0], value, read(constant(fill)), value)
+	VMOVUPS(value, Mem{Base: dst, Index: i, Scale: 4})
+	ADDQ(U8(8), i)
+	CMPQ(i, w)
+	JLT(LabelRef("pixels"))
+	for k := range 2 {
+		VADDPS(constant(down+k), row[k], row[k])
+	}
+	LEAQ(Mem{Base: dst, Index: w, Scale: 4}, dst)
+	DECQ(h)
+	JNZ(LabelRef("row"))
+	VZEROUPPER()
+	RET()
+}
+
+// tiles sums one row of tiles, eight of the sums at a time. With a side of 4, a vector spans two tiles.
+func tiles() {
+	TEXT("tilesAVX2", NOSPLIT, "func(sums, item, template, dx, dy, weight *float32, w, side, span int)")
+	Pragma("noescape")
+	out, item, template, dx, dy, weight := load("sums"), load("item"), load("template"), load("dx"), load("dy"), load("weight")
+	w, side, span := load("w"), load("side"), load("span")
+	left, i, end, rows := GP64(), GP64(), GP64(), GP64()
+	at := func(base reg.Register) Mem { return Mem{Base: base, Index: i, Scale: 4} }
+	pass := func(name string, offset int, add func(s [8]vector, u, j vector)) {
+		var s [8]vector
+		for k := range s {
+			s[k] = YMM()
+			VXORPS(s[k], s[k], s[k])
+		}
+		MOVQ(left, i)
+		MOVQ(side, rows)
+		Label(name + "Row")
+		LEAQ(Mem{Base: i, Index: span, Scale: 1}, end)
+		Label(name)
+		j, present := read(at(item)), YMM()
+		VCMPPS(ordered, j, j, present)
+		add(s, op(VANDPS, at(weight), present), op(VANDPS, j, present))
+		ADDQ(U8(8), i)
+		CMPQ(i, end)
+		JLT(LabelRef(name))
+		SUBQ(span, i)
+		ADDQ(w, i)
+		DECQ(rows)
+		JNZ(LabelRef(name + "Row"))
+		for _, step := range []int{1, 2} {
+			for k := 0; k < 8; k += 2 * step {
+				VHADDPS(s[k+step], s[k], s[k])
+			}
+		}
+		first, second := YMM(), YMM()
+		VPERM2F128(U8(0x20), s[4], s[0], first)
+		VPERM2F128(U8(0x31), s[4], s[0], second)
+		CMPQ(side, span)
+		JEQ(LabelRef(name + "Whole"))
+		VMOVUPS(second, Mem{Base: out, Disp: offset + 64})
+		VXORPS(second, second, second)
+		Label(name + "Whole")
+		VMOVUPS(op(VADDPS, first, second), Mem{Base: out, Disp: offset})
+	}
+	XORQ(left, left)
+	Label("tile")
+	pass("values", 0, func(s [8]vector, u, j vector) {
+		t := read(at(template))
+		ut, uj := op(VMULPS, t, u), op(VMULPS, j, u)
+		VADDPS(u, s[0], s[0])
+		VADDPS(ut, s[1], s[1])
+		VADDPS(uj, s[2], s[2])
+		for k, pair := range [][2]Op{{t, ut}, {j, ut}, {j, uj}, {at(dx), u}, {at(dy), u}} {
+			VFMADD231PS(pair[0], pair[1], s[3+k])
+		}
+	})
+	pass("slopes", 32, func(s [8]vector, u, j vector) {
+		t, x, y := read(at(template)), read(at(dx)), read(at(dy))
+		ux, uy := op(VMULPS, x, u), op(VMULPS, y, u)
+		for k, pair := range [][2]Op{{t, ux}, {t, uy}, {j, ux}, {j, uy}, {x, ux}, {y, ux}, {y, uy}} {
+			VFMADD231PS(pair[0], pair[1], s[k])
+		}
+	})
+	ADDQ(U8(64), out)
+	CMPQ(side, span)
+	JEQ(LabelRef("next"))
+	ADDQ(U8(64), out)
+	Label("next")
+	ADDQ(span, left)
+	CMPQ(left, w)
+	JLT(LabelRef("tile"))
+	VZEROUPPER()
+	RET()
+}
+
+func accumulate() {
+	TEXT("accumulateAVX2", NOSPLIT, "func(sum, cover, item, weight *float32, w, h int, gain, offset float32)")
+	Pragma("noescape")
+	sum, cover, item, weight, w, h := load("sum"), load("cover"), load("item"), load("weight"), load("w"), load("h")
+	gain, offset, i := spread("gain"), spread("offset"), GP64()
+	at := func(base reg.Register) Mem { return Mem{Base: base, Index: i, Scale: 4} }
+	Label("row")
+	XORQ(i, i)
+	Label("pixels")
+	j, present := op(VMULPS, gain, op(VSUBPS, offset, read(at(item)))), YMM()
+	VCMPPS(ordered, j, j, present)
+	u := op(VANDPS, at(weight), present)
+	VANDPS(present, j, j)
+	VFMADD213PS(at(sum), u, j)
+	VMOVUPS(j, at(sum))
+	VMOVUPS(op(VADDPS, at(cover), u), at(cover))
+	ADDQ(U8(8), i)
+	CMPQ(i, w)
+	JLT(LabelRef("pixels"))
+	for _, plane := range []reg.Register{sum, cover, item} {
+		LEAQ(Mem{Base: plane, Index: w, Scale: 4}, plane)
+	}
+	DECQ(h)
+	JNZ(LabelRef("row"))
+	VZEROUPPER()
+	RET()
+}
