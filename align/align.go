@@ -102,7 +102,7 @@ func (e *estimator) plan(ctx context.Context, items item.Collection) error {
 	}
 	votes := make(ballot, ballotSize)
 	for k, s := range surveys {
-		e.Periods = append(e.Periods, period{Index: k, End: ends[k], Template: s.finish(votes)})
+		e.Periods = append(e.Periods, period{Index: k, End: ends[k], Template: s.finish(votes), Gauge: group.Identity()})
 	}
 	if e.Auto {
 		e.Family = votes.winner(group.Translation)

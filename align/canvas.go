@@ -11,12 +11,13 @@ import (
 type canvas struct {
 	W, H         int             // at level 0
 	ItemW, ItemH int             // of a typical item
+	Plain        bool            // the items are ink on plain paper: there is no lighting to allow for, and stray ink is shape
 	Home         group.Transform // to a typical item that has not moved
 }
 
 // newCanvas leaves a margin round plain items, whose ink may move beyond their edges.
 func newCanvas(w, h int, plain bool) canvas {
-	c := canvas{W: w, H: h, ItemW: w, ItemH: h}
+	c := canvas{W: w, H: h, ItemW: w, ItemH: h, Plain: plain}
 	if plain {
 		c.W, c.H = roundUp(w+w/8, 8), roundUp(h+h/8, 8)
 	}

@@ -84,7 +84,7 @@ func (c *comparison) weigh(m *match) {
 		sum := s.J - gain*s.T
 		within := (s.JJ - gain*(2*s.TJ-gain*s.TT) - sum*sum*f.perN) * f.perN
 		sum -= offset * s.N
-		f.within, f.between = abs32(within)+leastVariance, sum*sum*f.perN+leastVariance
+		f.within, f.between = abs32(within)*c.target.precision[k]+leastVariance, sum*sum*f.perN+leastVariance
 		say := sqrt32((s.XX + s.YY) * s.N * s.N * f.perN)
 		total, logWithin, logBetween = total+say, logWithin+say*roughLog(f.within), logBetween+say*roughLog(f.between)
 	}
@@ -95,11 +95,15 @@ func (c *comparison) weigh(m *match) {
 	within, between := roughExp(logWithin/total), roughExp(logBetween/total)
 	c.meanWeight = min(within/between, 1) // the geometric mean of a squared normal is well below its variance
 	c.spread = within
-	meanWeight, allowed, steepness := c.meanWeight, outlierRatio*within, slack*gain*gain
+	allowed, steepness := outlierRatio*within, slack*gain*gain
+	if c.target.canvas.Plain {
+		c.meanWeight, allowed = 1, 40*allowed
+	}
+	meanWeight := c.meanWeight
 	for k := range c.tiles {
 		if s, f := &c.tiles[k], &c.misfits[k]; f.perN > 0 {
 			f.weight = 1
-			if ratio := (allowed + steepness*(s.XX+s.YY)*f.perN) / (f.within + meanWeight*f.between*f.perN); ratio < 1 {
+			if ratio := (allowed + steepness*(s.XX+s.YY)*f.perN) / (f.within + meanWeight*f.between*f.perN*c.target.precision[k]); ratio < 1 {
 				f.weight = ratio * ratio
 			}
 		}
@@ -134,7 +138,7 @@ func (c *comparison) fitTone(m *match) {
 
 	m.Score = min(float64(localTJ)/math.Sqrt(float64(localTT)*float64(localJJ)), 1)
 	roughness := float64(min(slopes/localTT, 1))
-	perTile := max(2, float64(c.target.side*c.target.side)*roughness*roughness/2)
+	perTile := max(2, float64(c.target.side*c.target.side)*min(roughness*roughness/2, 0.125))
 	tiles := float64(localTT) * float64(localJJ) / float64(chance)
 	if m.Samples = 0; chance > 0 {
 		m.Samples = perTile * min(tiles, float64(n)/float64(c.target.side*c.target.side))

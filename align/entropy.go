@@ -70,15 +70,16 @@ func (s *stacks) binning(v *view, m match) look {
 }
 
 // visit counts a member's values, after moving it to where they cost least if move is set.
-func (s *stacks) visit(f *fitter, m *member, move bool, round int, key func(string) string, sum *rounds.Sum) {
+func (s *stacks) visit(f *fitter, m *member, p *period, move bool, round int, sum *rounds.Sum) {
 	t := f.template
 	f.view.look = s.binning(f.view, m.Match)
 	f.warped = raster.Reuse(f.warped, t.Mean.W, t.Mean.H)
 	if move {
 		m.Match.Pose = s.descend(f, m.Match.Pose, 0.4*math.Pow(0.8, float64(round)))
 	}
+	m.Match.Pose = m.Match.Pose.Mul(p.Gauge)
 	f.view.warp(f.warped, t.Level, m.Match.Pose)
-	counts := sum.Plane(key("counts"), len(f.warped.Pix)*s.Bins)
+	counts := sum.Plane(p.key("counts"), len(f.warped.Pix)*s.Bins)
 	for i, v := range f.warped.Pix {
 		if !isNaN(v) {
 			bin, share := s.place(v)

@@ -126,10 +126,10 @@ func (e *estimator) visit(f *fitter, items item.Collection, i int, m *member, su
 	f.aim(p.Template, v, e.Family)
 	if m.Status == item.OK {
 		f.home = m.Home
-		m.Match.Pose = p.Template.Canvas.nearest(e.Family, m.Match.Pose.Mul(p.Gauge), m.Home)
+		m.Match.Pose = p.Template.Canvas.nearest(e.Family, m.Match.Pose, m.Home)
 	}
 	if e.Phase == tallying || e.Phase == sharpening {
-		p.Stacks.visit(f, m, e.Phase == sharpening, e.InPhase, p.key, sum)
+		p.Stacks.visit(f, m, p, e.Phase == sharpening, e.InPhase, sum)
 	} else {
 		e.fit(f, p, i, m, sum)
 	}
@@ -162,9 +162,11 @@ func (e *estimator) fit(f *fitter, p *period, i int, m *member, sum *rounds.Sum)
 	if e.Auto {
 		f.vote(sum.Vector("ballot", ballotSize))
 	}
-	w, h, _ := c.grid(p.Next)
-	f.addTo(stackIn(sum.Plane(p.key(halves[i%2]), 2*w*h)), p.Next, f.view, found)
 	sum.Count("moved", min(math.Pow(c.distance(before, found.Pose)/float64(int(1)<<t.Level), 2), 1))
+	w, h, _ := c.grid(p.Next)
+	found.Pose = found.Pose.Mul(p.Gauge)
+	m.Match.Pose = found.Pose
+	f.addTo(stackIn(sum.Plane(p.key(halves[i%2]), 2*w*h)), p.Next, f.view, found)
 }
 
 // halves name the two stacks, of even and of odd items.

@@ -1,6 +1,8 @@
 package align
 
 import (
+	"math"
+
 	"github.com/congeal/congeal/internal/simd"
 	"github.com/congeal/congeal/raster"
 )
@@ -24,7 +26,9 @@ func pooledTemplate(c canvas, level int, a, b stack) (t *template, noiseShare fl
 			noise.Pix[i] = (sumA*coverB - sumB*coverA) / ((coverA + coverB) * sqrt32(coverA*coverB))
 		}
 	}
-	t = newTemplate(c, level, a)
+	if t = newTemplate(c, level, a); !c.Plain {
+		t.Noise = noiseSlope(t.Mean, noise, a.cover)
+	}
 
 	spare := &raster.Plane{W: w, H: h, Pix: b.cover}
 	blurs, noiseBlur := [3]*raster.Plane{t.Mean}, &raster.Plane{W: w, H: h, Pix: a.sum}
@@ -52,6 +56,31 @@ func pooledTemplate(c canvas, level int, a, b stack) (t *template, noiseShare fl
 	simd.AddScaled(t.Guide.Pix, float32(mix[1]), blurs[1].Pix)
 	simd.AddScaled(t.Guide.Pix, float32(mix[0]), t.Mean.Pix)
 	return t, noiseShare
+}
+
+// noiseSlope fits [template.Noise] to a sample of the pixels. Shot noise grows with brightness.
+func noiseSlope(mean, noise *raster.Plane, cover []float32) float32 {
+	fit := func(line [2]float64) [2]float64 {
+		var n, x, y, xx, xy float64
+		for i := 0; i < len(cover); i += 1 + len(cover)/8000*2 {
+			if d := float64(noise.Pix[i]); d != 0 {
+				value, variance := float64(mean.Pix[i]), d*d*float64(cover[i])
+				expected := max(line[0]+line[1]*value, quietest*line[0])
+				w := 1 / (expected * expected)
+				if line[1] != 0 {
+					variance = min(variance, 12*expected)
+				}
+				n, x, y, xx, xy = n+w, x+w*value, y+w*variance, xx+w*value*value, xy+w*value*variance
+			}
+		}
+		slope := (n*xy - x*y) / (n*xx - x*x)
+		return [2]float64{(y - slope*x) / n, slope}
+	}
+	line := fit(fit([2]float64{1, 0}))
+	if !(line[0] > 0 && math.Abs(line[1]) < 100*line[0]) {
+		return 0
+	}
+	return float32(line[1] / line[0])
 }
 
 // Two ways to take a slope. The second is closer to that of the smooth image behind the pixels.

@@ -23,9 +23,9 @@ type Model struct {
 // newModel keeps a period's template.
 func newModel(e *estimator, p *period) *Model {
 	t := p.Template
-	c := canvas{W: t.Canvas.W, H: t.Canvas.H, ItemW: e.Width, ItemH: e.Height, Home: p.Frame.Inverse()}
+	c := canvas{W: t.Canvas.W, H: t.Canvas.H, ItemW: e.Width, ItemH: e.Height, Plain: t.Canvas.Plain, Home: p.Frame.Inverse()}
 	return &Model{family: e.Family, channel: e.Source.Channel, template: &template{
-		Canvas: c, Level: t.Level, Mean: t.Mean, Weight: t.Weight, Guide: t.Guide, Typical: t.Typical, Tumbling: t.Tumbling,
+		Canvas: c, Level: t.Level, Mean: t.Mean, Weight: t.Weight, Guide: t.Guide, Noise: t.Noise, Typical: t.Typical, Tumbling: t.Tumbling,
 	}}
 }
 
@@ -40,6 +40,8 @@ type modelSettings struct {
 	ToCommon [6]float64   `json:"canvas_to_common"`
 	Level    int          `json:"level"`
 	Typical  float64      `json:"typical_score"`
+	Plain    bool         `json:"plain"`
+	Noise    float32      `json:"noise"`
 	Tumbling bool         `json:"tumbling"`
 }
 
@@ -62,7 +64,7 @@ func (m *Model) Encode(w io.Writer) error {
 	c := t.Canvas
 	return modelFormat.Write(w, modelSettings{
 		Family: m.family, Channel: m.channel, Size: [2]int{c.ItemW, c.ItemH}, Canvas: [2]int{c.W, c.H},
-		ToCommon: c.Home.Entries(), Level: t.Level, Typical: t.Typical, Tumbling: t.Tumbling,
+		ToCommon: c.Home.Entries(), Plain: c.Plain, Level: t.Level, Noise: t.Noise, Typical: t.Typical, Tumbling: t.Tumbling,
 	}, arrays)
 }
 
@@ -77,13 +79,13 @@ func DecodeModel(data []byte) (*Model, error) {
 }
 
 func (s modelSettings) model(arrays map[string]archive.Array) (*Model, error) {
-	c := canvas{W: s.Canvas[0], H: s.Canvas[1], ItemW: s.Size[0], ItemH: s.Size[1], Home: planar(s.ToCommon)}
+	c := canvas{W: s.Canvas[0], H: s.Canvas[1], ItemW: s.Size[0], ItemH: s.Size[1], Plain: s.Plain, Home: planar(s.ToCommon)}
 	if min(c.W, c.H, c.ItemW, c.ItemH) < 1 || max(c.W, c.H) > 2*limit.Side || limit.Image(c.ItemW, c.ItemH, 1) != nil ||
 		s.Level < 0 || s.Level > c.scout() || s.Channel < brightness || s.Family.Freedom() == 0 ||
 		!(c.Home.Det() > 1e-12 && c.Home.Det() < 1e12) || math.Abs(s.Typical) > 1 {
 		return nil, errors.New("damaged: its settings are out of range")
 	}
-	t := &template{Canvas: c, Level: s.Level, Typical: s.Typical, Tumbling: s.Tumbling}
+	t := &template{Canvas: c, Level: s.Level, Noise: s.Noise, Typical: s.Typical, Tumbling: s.Tumbling}
 	w, h, _ := c.grid(s.Level)
 	for name, plane := range t.planes() {
 		if !slices.Equal(arrays[name].Shape, []int{h, w}) {

@@ -14,7 +14,7 @@ type period struct {
 	Index, End int // its place among the periods, and the item after its last
 	Template   *template
 	Next       int             // the level of the next template
-	Gauge      group.Transform // from the next working frame to the one of the members' poses
+	Gauge      group.Transform // from the next template's working frame to this one's
 	Stacks     *stacks         // under the entropy objective
 
 	Frame  group.Transform // from the common frame to the working frame, once that is fixed
@@ -58,13 +58,19 @@ func (p *period) listed(total *rounds.Sum, name string) []group.Transform {
 
 func planar(m [6]float64) group.Transform { return group.Planar(m[0], m[1], m[2], m[3], m[4], m[5]) }
 
-// regauge finds how far the poses have wandered together. Left alone, they would shrink every item to nothing.
-func (p *period) regauge(total *rounds.Sum) {
-	p.Gauge = p.Template.Canvas.gauge(p.listed(total, "from home"))
+// regauge finds how far the poses have wandered together, which left alone would shrink every item
+// to nothing. It returns their geometric mean area, as the area in an item of a pixel of the working frame.
+func (p *period) regauge(total *rounds.Sum) float64 {
+	c := p.Template.Canvas
+	gauge := c.gauge(p.listed(total, "from home"))
+	if p.Template.Tumbling { // one way up is as good as another
+		gauge = gauge.Mul(group.Rotation(-gauge.Mat2().Angle()).About(c.centre()))
+	}
+	if p.Gauge = gauge; p.Stacks == nil && c.distance(gauge, group.Identity()) < 0.2*float64(int(1)<<c.scout()) {
+		p.Gauge = group.Identity() // which saves a warp
+	}
+	return 1 / gauge.Det()
 }
-
-// areaOf returns the area in the items of a pixel of the working frame, on the geometric mean.
-func (p *period) areaOf() float64 { return 1 / p.Gauge.Det() }
 
 // advance makes the round's stacks the template, and chooses the level of the next.
 func (p *period) advance(total *rounds.Sum, finest int) {

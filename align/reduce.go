@@ -97,8 +97,7 @@ func (e *estimator) reduceEntropy(total *rounds.Sum) {
 	var entropy float64
 	for k := range e.Periods {
 		p := &e.Periods[k]
-		p.regauge(total)
-		entropy += p.Stacks.update(total, p.key) * p.areaOf() / float64(len(e.Periods))
+		entropy += p.Stacks.update(total, p.key) * p.regauge(total) / float64(len(e.Periods))
 	}
 	e.History = append(e.History, entropy)
 	switch {

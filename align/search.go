@@ -36,7 +36,7 @@ func (t *template) searcher(l int) *searcher {
 		g, w, h := t.at(l), halved(t.Canvas.W, l), halved(t.Canvas.H, l)
 		s := &searcher{plan: fft.NewPlan(max(w*3/2, g.mean.W), max(h*3/2, g.mean.H)), w: w, h: h}
 		s.turns = min(roundUp(int(math.Hypot(float64(w), float64(h))), 4), 120) // about 2 pixels apart at the radius
-		s.contrast = localContrast(g.mean, g.weight.Pix)
+		s.contrast = localContrast(g.mean, g.cover.Pix)
 		s.upright = s.plan.NewGrid()
 		s.paste(s.upright.Re, s.contrast)
 		s.plan.Forward(s.upright, s.plan.NewGrid())

@@ -16,6 +16,8 @@ type template struct {
 	Weight *raster.Plane // of each pixel in a fit; 0 where no item reached
 	// Guide is the estimate of the noiseless scene whose slopes steer the fit. Nil means Mean.
 	Guide *raster.Plane
+	// Noise gives a pixel's variance, relative to a typical one's, as 1 + Noise times its value.
+	Noise float32
 	// Typical is the score of a typical item, or 1 if that is not known.
 	Typical float64
 	// Tumbling says that the items have no upright, so that any turn is as likely as none.
@@ -107,11 +109,14 @@ func fillLine(line []float32, step int) {
 
 // A target is one level of a template, ready to be matched.
 type target struct {
-	canvas               canvas
-	level, side          int
-	mean, dx, dy, weight *raster.Plane
+	canvas        canvas
+	level, side   int
+	mean, dx, dy  *raster.Plane
+	cover, weight *raster.Plane // the template's Weight, and that over the variance of the noise
 	// powers holds, for each tile, 1, x, y, x², xy, y² and two zeros, with x and y in radii from the centre.
 	powers []float32
+	// precision holds each tile's mean of the part of weight that allows for noise.
+	precision []float32
 }
 
 // at returns level l, which must not be finer than t.Level.
@@ -119,13 +124,17 @@ func (t *template) at(l int) *target {
 	cached := &t.targets[l]
 	cached.once.Do(func() {
 		w, h, side := t.Canvas.grid(l)
-		g := &target{canvas: t.Canvas, level: l, side: side, mean: t.Mean, weight: t.Weight}
+		g := &target{canvas: t.Canvas, level: l, side: side, mean: t.Mean, cover: t.Weight}
 		if l > t.Level {
 			finer := t.at(l - 1)
-			g.mean, g.weight = reframe(finer.mean.Halve(nil), w, h, true), reframe(finer.weight.Halve(nil), w, h, false)
-			for i, u := range g.weight.Pix {
-				g.weight.Pix[i] = u * u // the rim of a hole is partly invented
+			g.mean, g.cover = reframe(finer.mean.Halve(nil), w, h, true), reframe(finer.cover.Halve(nil), w, h, false)
+			for i, u := range g.cover.Pix {
+				g.cover.Pix[i] = u * u // the rim of a hole is partly invented
 			}
+		}
+		g.weight, g.precision = g.cover, slices.Repeat([]float32{1}, w*h/(side*side))
+		if l == t.Level && t.Noise != 0 {
+			g.allowForNoise(t.Noise)
 		}
 		if l == t.Level && t.Guide != nil {
 			g.dx, g.dy = t.Guide.Gradient()
@@ -137,6 +146,30 @@ func (t *template) at(l int) *target {
 	})
 	return cached.target
 }
+
+// allowForNoise weighs the pixels by the inverse of their variance, within bounds.
+func (g *target) allowForNoise(noise float32) {
+	g.weight = g.cover.Clone()
+	clear(g.precision)
+	for y := range g.mean.H {
+		means, weights, tiles := g.mean.Row(y), g.weight.Row(y), g.precision[y/g.side*(g.mean.W/g.side):]
+		for left := 0; left < len(means); left += g.side {
+			var sum float32
+			for x := left; x < left+g.side; x++ {
+				variance := 1 + noise*means[x]
+				if !(variance > quietest) {
+					variance = quietest
+				}
+				precision := 1 / variance
+				weights[x], sum = weights[x]*precision, sum+precision
+			}
+			tiles[left/g.side] += sum / float32(g.side*g.side)
+		}
+	}
+}
+
+// quietest is the least variance credited to a pixel, relative to a typical one's.
+const quietest = 0.2
 
 // reframe crops or pads p to w x h, extending its border or else with zeros.
 func reframe(p *raster.Plane, w, h int, extend bool) *raster.Plane {

@@ -24,7 +24,7 @@ type alignFlags struct {
 	options                align.Options
 	reference, mask, model string
 	channel                int
-	warping                *align.ApplyOptions
+	warping                *warping
 	groups                 *groupTable
 }
 
@@ -71,7 +71,7 @@ func (a *alignFlags) run(j *job, args []string) error {
 	if j.reading.As == "" {
 		j.reading.As = format.Images
 	}
-	items, err := j.open(args...)
+	items, err := j.openSeries(a.warping, args...)
 	if err != nil {
 		return err
 	}
