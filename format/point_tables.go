@@ -128,6 +128,9 @@ func (p PointTables) read(i int, names []string) (t pointTable, err error) {
 	if t.Header != nil && p.PixelSize == 0 && isPhysical(t.Header[t.x]) {
 		return t, fmt.Errorf("%s: column %q is not in pixels; give --pixel-size in its unit", path, t.Header[t.x])
 	}
+	if p.PixelSize == 0 && t.Column("spot id", "position x") >= 0 {
+		return t, fmt.Errorf("%s: TrackMate gives positions in the movie's own unit; give --pixel-size, which is 1 if that is pixels", path)
+	}
 	if !alone {
 		t.frames = slices.Repeat([]int{i}, len(t.Rows))
 	} else if t.frames = namedFrames(t.Text(frame), names); t.frames == nil {
