@@ -47,7 +47,7 @@ func Classify(ctx context.Context, w io.Writer, items item.Collection, labels La
 	p.addFact("examples", "%s", counted(labels.Examples.Len()))
 	p.addFact("median margin", "%s", rounded(median(margins)))
 	narrow := float32(median(margins) / 5)
-	p.flag(check, "doubtful", "%s labelled by a narrow margin.", "That is under a fifth of the median. Such items are good ones to label yourself and add to the examples.",
+	p.flag(check, "doubtful", "%s labelled by a narrow margin.", "That is under a fifth of the median. Such items make good extra examples.",
 		func(i int) bool { return len(labels.Classes) > 1 && margins[i] <= narrow })
 	p.noteUnusedClasses(labels)
 	p.reassure("No label was a close call.", "Every item's label leads its runner-up by a fair margin.")
@@ -58,7 +58,7 @@ func Classify(ctx context.Context, w io.Writer, items item.Collection, labels La
 		return err
 	}
 	p.addGallery("Doubtful items first", "Each item (left) beside the example of its label that fits it best (right).", shown...)
-	p.addExplorer("", "margin", "label")
+	p.addExplorer("label", "margin", "label")
 	return p.write(w)
 }
 

@@ -18,7 +18,7 @@ type finding struct {
 	Headline string
 	Advice   string
 	Items    []int32 // the first few concerned
-	More     int     // how many are not listed
+	More     string  // how many are not listed, if any
 }
 
 // The levels of findings.
@@ -29,8 +29,12 @@ const (
 )
 
 func (p *page) addFinding(level, headline, advice string, items ...int32) {
-	listed := min(len(items), 10)
-	p.Findings = append(p.Findings, finding{level, headline, advice, items[:listed], len(items) - listed})
+	listed := min(len(items), 7)
+	f := finding{Level: level, Headline: headline, Advice: advice, Items: items[:listed]}
+	if listed < len(items) {
+		f.More = counted(len(items) - listed)
+	}
+	p.Findings = append(p.Findings, f)
 }
 
 // flag marks the items that pass a test, and adds a finding if there are any. The

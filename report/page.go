@@ -19,8 +19,8 @@ type page struct {
 	Findings []finding `json:"-"`
 	Notes    []string  `json:"-"`
 
-	Folder     string           `json:"folder"` // that all names start with
-	Names      []string         `json:"names"`  // without it
+	Place      string           `json:"place"` // that all names start with
+	Names      []string         `json:"names"` // without it
 	Columns    []column         `json:"columns"`
 	Order      packed[int32]    `json:"order"` // the items, worst first
 	Flags      map[int32]string `json:"flags"` // a word on why an item needs a look
@@ -67,7 +67,7 @@ func newPage(command string, items item.Collection, count int, o Options) (*page
 	for i := range p.Names {
 		p.Names[i] = items.Name(i)
 	}
-	p.Folder = cutCommonFolder(p.Names)
+	p.Place = cutCommonPlace(p.Names)
 	for _, group := range o.Groups {
 		if len(group.Values) != count {
 			return nil, fmt.Errorf("group %q has %d values for %d items", group.Name, len(group.Values), count)
@@ -83,13 +83,19 @@ func newPage(command string, items item.Collection, count int, o Options) (*page
 // folderOf returns name up to and with its last separator.
 func folderOf(name string) string { return name[:strings.LastIndexAny(name, `/\`)+1] }
 
-// cutCommonFolder removes and returns the folder that all names start with.
-func cutCommonFolder(names []string) string {
+// cutCommonPlace removes and returns the file that holds all items, or else the folder.
+func cutCommonPlace(names []string) string {
 	common := folderOf(names[0])
+	file := names[0][:max(strings.LastIndex(names[0], "#"), 0)]
+	oneFile := len(file) > len(common)
 	for _, name := range names {
+		oneFile = oneFile && strings.HasPrefix(name, file+"#")
 		for !strings.HasPrefix(name, common) {
 			common = folderOf(common[:len(common)-1])
 		}
+	}
+	if oneFile {
+		common = file
 	}
 	for i, name := range names {
 		names[i] = name[len(common):]

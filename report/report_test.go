@@ -124,10 +124,14 @@ func TestGroupColumn(t *testing.T) {
 	}
 }
 
-func TestCutCommonFolder(t *testing.T) {
+func TestCutCommonPlace(t *testing.T) {
 	names := []string{"data/s1/1.pgm", "data/s10/1.pgm", "data/s1/2.pgm"}
-	if folder := cutCommonFolder(names); folder != "data/" || names[1] != "s10/1.pgm" {
+	if folder := cutCommonPlace(names); folder != "data/" || names[1] != "s10/1.pgm" {
 		t.Errorf("got %q and %q", folder, names)
+	}
+	names = []string{"data/a.tif#0", "data/a.tif#1"}
+	if file := cutCommonPlace(names); file != "data/a.tif" || names[1] != "#1" {
+		t.Errorf("got %q and %q", file, names)
 	}
 }
 

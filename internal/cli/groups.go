@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -41,6 +42,9 @@ func (g *groupTable) match(j *job, items item.Collection) error {
 	}
 	key, rows, err := rowsByName(t, items)
 	if err == nil && key < 0 {
+		if numbersRows(t) {
+			key = 0
+		}
 		rows, err = rowsByOrder(t, items)
 	}
 	if err != nil {
@@ -87,36 +91,43 @@ func countFound(rows []int) (found int) {
 	return found
 }
 
-// rowsByName finds the column that names the most items, or -1, and each item's row in it, or -1.
+// rowsByName returns the column that names the items, or -1, and each item's row in it, or -1.
+// A column headed as names is preferred, and after that the one that names the most.
 func rowsByName(t *table.Table, items item.Collection) (key int, rows []int, err error) {
+	if key = t.Column(nameHeaders...); key >= 0 {
+		if rows, err = rowsIn(t, key, items); countFound(rows) > 0 {
+			return key, rows, err
+		}
+	}
 	key = -1
-	for c := range t.Rows[0] {
-		if named := t.Column(nameHeaders...); named >= 0 && named != c && key == named {
-			break
-		}
-		rowOf, repeated := map[string]int{}, map[string]bool{}
-		for row, name := range t.Text(c) {
-			name = tidyName(name)
-			if earlier, seen := rowOf[name]; seen && !slices.Equal(t.Rows[earlier], t.Rows[row]) {
-				repeated[name] = true
-			}
-			rowOf[name] = row
-		}
-		found, clash := make([]int, items.Len()), error(nil)
-		for i := range found {
-			name := firstKnown(rowOf, items.Name(i))
-			if found[i] = -1; name != "" {
-				found[i] = rowOf[name]
-			}
-			if name != "" && repeated[name] {
-				clash = fmt.Errorf("%s has rows that differ", name)
-			}
-		}
-		if countFound(found) > countFound(rows) {
+	for c := 0; c < len(t.Rows[0]) && len(t.Rows[0]) > 1; c++ {
+		if found, clash := rowsIn(t, c, items); countFound(found) > countFound(rows) {
 			key, rows, err = c, found, clash
 		}
 	}
 	return key, rows, err
+}
+
+// rowsIn looks each item up in one column. It is an error if an item has rows that differ.
+func rowsIn(t *table.Table, column int, items item.Collection) (rows []int, err error) {
+	rowOf, ambiguous := map[string]int{}, map[string]bool{}
+	for row, name := range t.Text(column) {
+		name = tidyName(name)
+		if earlier, seen := rowOf[name]; !seen {
+			rowOf[name] = row
+		} else if !slices.Equal(t.Rows[earlier], t.Rows[row]) {
+			ambiguous[name] = true
+		}
+	}
+	rows = slices.Repeat([]int{-1}, items.Len())
+	for i := range rows {
+		if name := firstKnown(rowOf, items.Name(i)); name != "" {
+			if rows[i] = rowOf[name]; ambiguous[name] {
+				err = fmt.Errorf("%s has rows that differ", name)
+			}
+		}
+	}
+	return rows, err
 }
 
 func tidyName(name string) string { return path.Clean(strings.ReplaceAll(name, `\`, "/")) }
@@ -137,10 +148,28 @@ func firstKnown(rowOf map[string]int, name string) string {
 	return ""
 }
 
+// numbersRows reports whether the first of several columns counts the rows from 0 or 1, as pandas and R save them.
+func numbersRows(t *table.Table) bool {
+	cells := t.Text(0)
+	if _, err := strconv.Atoi(cells[0]); err != nil && t.Header == nil {
+		cells = cells[1:]
+	}
+	if len(cells) == 0 || len(t.Rows[0]) == 1 {
+		return false
+	}
+	first := slices.Index([]string{"0", "1"}, cells[0])
+	for row, cell := range cells {
+		if cell != strconv.Itoa(first+row) {
+			return false
+		}
+	}
+	return true
+}
+
 // rowsByOrder pairs a table that has no names with the items, one row each.
 func rowsByOrder(t *table.Table, items item.Collection) ([]int, error) {
 	first := slices.Compact(slices.Sorted(slices.Values(t.Text(0))))
-	if t.Column(nameHeaders...) >= 0 || len(t.Rows[0]) > 1 && len(first) == len(t.Rows) {
+	if named := t.Column(nameHeaders...) >= 0 || len(t.Rows[0]) > 1 && len(first) == len(t.Rows); named && !numbersRows(t) {
 		return nil, fmt.Errorf("no row names an item; the items have names such as %s", items.Name(0))
 	}
 	extra := len(t.Rows) - items.Len()

@@ -26,6 +26,8 @@ func TestGroupsMatch(t *testing.T) {
 		{"some items missing", "file,genus\nb.1.ply,Z\nc.ply,W\n", "[{genus [  Z]}]"},
 		{"a label a line", "X\nX\nY\n", "[{column 1 [X X Y]}]"},
 		{"a label a line, headed", "dose\nX\nX\nY\n", "[{dose [X X Y]}]"},
+		{"numbered rows", ",dose\n0,X\n1,X\n2,Y\n", "[{dose [X X Y]}]"},
+		{"groups that look like names", "twin,name\nb.1,left/a\nleft/a,b.1\n", "[{twin [b.1  left/a]}]"},
 		{"one line too many", "X\nX\nY\nY\n", "4 rows for 3 items"},
 		{"other names", "name,genus\np,X\nq,X\nr,Y\n", "no row names an item"},
 		{"other names, other header", "p,X\nq,X\nr,Y\n", "no row names an item"},

@@ -16,7 +16,7 @@ const columns = page.columns.map((c) => ({ ...c, values: unpack(c.values, Float3
 const columnNamed = (label) => columns.find((c) => c.label === label);
 const itemCount = page.names.length;
 const worstFirst = unpack(page.order, Int32Array);
-const fullName = (i) => page.folder + page.names[i];
+const fullName = (i) => page.place + page.names[i];
 
 // el("div.card.tile", {title: "…"}, ...children) makes an element.
 function el(selector, properties, ...children) {

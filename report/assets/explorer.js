@@ -22,21 +22,22 @@ function colouring(column) {
 }
 
 function scorePlot(initial) {
-  const axes = [{ label: "item", values: Float32Array.from(range(itemCount)) }, ...columns.filter((c) => !c.levels)];
+  const across = [{ label: "item", values: Float32Array.from(range(itemCount)) }, ...columns], up = across.filter((c) => !c.levels);
   const paints = [null, ...columns], find = (list, label) => Math.max(0, list.findIndex((c) => c?.label === label));
-  const picked = { x: find(axes, initial.x), y: find(axes, initial.y), colour: find(paints, initial.colour) };
+  const picked = { x: find(across, initial.x), y: find(up, initial.y), colour: find(paints, initial.colour) };
   const key = el("div.legend");
   const view = plot(() => {
-    const x = axes[picked.x], y = axes[picked.y], { colourOf, legend } = colouring(paints[picked.colour]);
+    const x = across[picked.x], y = up[picked.y], { colourOf, legend } = colouring(paints[picked.colour]);
     key.replaceChildren(...legend);
     const series = [{ label: y.label, y: y.values, style: "dots", colourOf }];
-    return { x: x.values, series, xLabel: x.label, yLabel: y.label, whole: picked.x === 0 };
+    const spots = x.levels ? x.values.map((level, i) => level + 0.56 * (((i * 0.618) % 1) - 0.5)) : x.values; // classes are strips
+    return { x: spots, series, xLabel: x.label, xLevels: x.levels, yLabel: y.label, whole: picked.x === 0 };
   }, true);
   const picker = (label, name, list) => dropdown(label, list.map((c) => c?.label ?? "nothing"), picked[name], (k) => {
     picked[name] = k;
     view.draw();
   });
-  return el("div.card.scores", {}, el("div.controls", {}, picker("Across", "x", axes), picker("Up", "y", axes), picker("Colour", "colour", paints)), view, key);
+  return el("div.card.scores", {}, el("div.controls", {}, picker("Across", "x", across), picker("Up", "y", up), picker("Colour", "colour", paints)), view, key);
 }
 
 function inspector() {

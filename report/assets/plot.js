@@ -23,14 +23,22 @@ function axis([lo, hi], from, to, spacing, whole) {
   return { ticks, text, at: (v) => from + ((v - lo) / (hi - lo)) * (to - from) };
 }
 
+// nameTicks puts words at 0, 1, 2 and so on: as many, and as much of each, as there is room for.
+function nameTicks(xs, words) {
+  const room = xs.at(1) - xs.at(0), every = Math.ceil(36 / room), letters = Math.floor((every * room) / 7);
+  xs.ticks = range(words.length).filter((k) => k % every === 0);
+  xs.text = (k) => (words[k].length > letters ? `${words[k].slice(0, letters - 1)}…` : words[k]);
+}
+
 // drawAxes draws the grid and labels for a spec, and returns the two axes.
-function drawAxes(context, width, height, { x, series, xLabel, yLabel, whole, fromZero }) {
+function drawAxes(context, width, height, { x, series, xLabel, xLevels, yLabel, whole, fromZero }) {
   context.font = `11.5px ${getComputedStyle(document.body).fontFamily}`;
   context.fillStyle = theme("muted");
   const bottom = height - 36, bars = series.some((s) => s.style === "bars");
   const ys = axis(extent(...series.map((s) => s.y), bars || fromZero ? [0] : []), bottom, 6, height > 250 ? 50 : 30);
   const left = Math.max(0, ...ys.ticks.map((v) => context.measureText(ys.text(v)).width)) + (yLabel ? 28 : 8);
   const [lo, hi] = extent(x), xs = axis(bars ? [lo - 0.4, hi + 0.4] : [lo, hi], left, width - 10, 70, whole);
+  if (xLevels) nameTicks(xs, xLevels);
   context.textBaseline = "middle";
   context.textAlign = "right";
   for (const v of ys.ticks) context.fillText(ys.text(v), left - 6, ys.at(v));
@@ -115,9 +123,10 @@ function plot(spec, linked) {
     if (i < 0) tip.hidden = true;
     else if (i === hovered) showTip(event);
     else {
-      const readings = [[shown.xLabel, shown.x[i]], ...shown.series.map((s) => [s.label, s.y[i]])];
+      const readings = [[shown.xLabel, shown.xLevels?.[Math.round(shown.x[i])] ?? formatNumber(shown.x[i])],
+        ...shown.series.map((s) => [s.label, formatNumber(s.y[i])])];
       showTip(event, linked && thumbnails(i), linked && el("div.name", {}, page.names[i]),
-        el("div.muted", {}, readings.map(([label, v]) => `${label} ${formatNumber(v)}`).join(" · ")));
+        el("div.muted", {}, readings.map((reading) => reading.join(" ")).join(" · ")));
     }
     hovered = i;
   };

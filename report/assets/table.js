@@ -18,7 +18,7 @@ function tableHead(onSort) {
   const cells = [null, ...columns].map((column) => {
     const label = column?.label ?? "name", words = column ? column.levels : page.names;
     const cell = el(words ? "th" : "th.number", { title: column?.hint ?? "" }, el("button", {}, label));
-    cell.style.width = `${clamp(Math.max(label.length + 2, words ? longest(words) : 7), 7, 40) + 1.5}ch`;
+    cell.style.width = `${clamp(Math.max(label.length + 2, words ? longest(words) : 7), 7, 40) + (words ? 3.5 : 1.5)}ch`;
     cell.onclick = () => {
       const descending = cell.ariaSort === "ascending";
       for (const other of cells) other.ariaSort = null;
