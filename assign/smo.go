@@ -16,6 +16,9 @@ var smoStages = [...]struct{ softness, penalty float64 }{
 	{1, -3}, {0.6, -2.3}, {0.3, -1.6}, {0.1, -0.8}, {0.02, -0.25}, {0, -0.05}, {0, 0.02},
 }
 
+// smoWarmStage is where a given start joins: the stages before it, the costliest, would only forget it.
+const smoWarmStage = 2
+
 // SMO gives each point of a its own point of b, of which there must be as many, by Jebara's
 // sequential minimal optimisation ("Images as Bags of Pixels", 2003). It holds a doubly
 // stochastic matrix A, and changes four entries at a time to lower
@@ -31,8 +34,9 @@ func SMO(ctx context.Context, a, b []float64, dim int, start []int32) ([]int32, 
 		return nil, err
 	}
 	p := newProblem(a, b, dim)
+	stages := smoStages[smoWarmStage:]
 	if start == nil {
-		start = make([]int32, len(p.a.order))
+		stages, start = smoStages[:], make([]int32, len(p.a.order))
 		for k, i := range p.a.order {
 			start[i] = p.b.order[k]
 		}
@@ -41,7 +45,7 @@ func SMO(ctx context.Context, a, b []float64, dim int, start []int32) ([]int32, 
 	own := p.anyPartners()
 	r := newRelaxation(reordered(a, own, p.a.centre, p.a.scale), reordered(b, own, p.b.centre, p.b.scale), dim, start)
 	sweeps := 2 + r.n/32
-	for _, stage := range smoStages {
+	for _, stage := range stages {
 		r.weigh(stage.softness, stage.penalty*grain)
 		for sweep := 0; sweep < sweeps && ctx.Err() == nil && r.sweep() > 0; sweep++ {
 		}
