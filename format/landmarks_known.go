@@ -29,15 +29,25 @@ func ReadKnownLandmarks(path string, items item.Collection) (map[int]bag.Bag, er
 	if err != nil {
 		return nil, err
 	}
-	known, indices := map[int]bag.Bag{}, slices.Sorted(maps.Keys(owned))
-	for _, i := range indices {
-		if known[i], err = owned[i].on(items, i); err != nil {
+	known, first := map[int]bag.Bag{}, -1
+	for _, i := range slices.Sorted(maps.Keys(owned)) {
+		own, err := owned[i].on(items, i)
+		if err != nil {
 			return nil, err
 		}
-		if first, own := known[indices[0]], known[i]; own.Dim != first.Dim || own.Len() != first.Len() {
-			return nil, fmt.Errorf("%s: %s has %d landmarks in %d-D, but %s has %d in %d-D",
-				path, items.Name(i), own.Len(), own.Dim, items.Name(indices[0]), first.Len(), first.Dim)
+		if !isAnyPlaced(own) {
+			continue
 		}
+		if known[i] = own; first < 0 {
+			first = i
+		}
+		if own.Dim != known[first].Dim || own.Len() != known[first].Len() {
+			return nil, fmt.Errorf("%s: %s has %d landmarks in %d-D, but %s has %d in %d-D",
+				path, items.Name(i), own.Len(), own.Dim, items.Name(first), known[first].Len(), known[first].Dim)
+		}
+	}
+	if first < 0 {
+		return nil, fmt.Errorf("%s: no landmark of these items is placed", path)
 	}
 	return known, nil
 }
