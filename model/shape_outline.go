@@ -167,7 +167,9 @@ type sliding struct {
 	Round     int // of matching
 }
 
-const slidingRounds = 4
+// Of the rounds of matching, the first are rough. Sliding at once would press the
+// first template's quirks on every item, and so into the mean.
+const slidingRounds, roughRounds = 5, 3
 
 func (s *sliding) round(f *fit) rounds.Round {
 	switch {
@@ -191,7 +193,11 @@ func (s *sliding) step(ctx context.Context, f *fit, c chunk, sum *rounds.Sum) er
 			}
 			continue
 		}
-		match := s.Template.Match(curve, outline.Points(f.Options.Landmarks[i]))
+		matcher := s.Template.Match
+		if s.Round <= roughRounds {
+			matcher = s.Template.Rough
+		}
+		match := matcher(curve, outline.Points(f.Options.Landmarks[i]))
 		sum.Append("misfits", match.Cost)
 		if s.Round == slidingRounds {
 			m.Pose, m.Points, m.Error, m.Work = match.Pose, outline.Bag(match.Points(f.Options.Points)), match.Cost, nil
@@ -238,7 +244,11 @@ func (s *sliding) reduce(f *fit, total *rounds.Sum) (done bool, err error) {
 		}
 		s.Template = outline.NewTemplate(curves, landmarks, m.Mirror)
 	case s.Round < slidingRounds:
-		f.addMisfits("sliding", total.Lists["misfits"])
+		if s.Round <= roughRounds {
+			f.addMisfits("posing", total.Lists["misfits"])
+		} else {
+			f.addMisfits("sliding", total.Lists["misfits"])
+		}
 		var places []float64
 		for _, mark := range meanMarks(total) {
 			if places = append(places, mark[2]); m.Closed() {

@@ -51,6 +51,17 @@ func along(path []float64, share float64) float64 {
 	return path[k] + (at-float64(k))*(path[k+1]-path[k])
 }
 
+// Rough poses c on the template and lays the knots on it at equal steps.
+func (t *Template) Rough(c *Curve, landmarks []complex128) *Match {
+	p := t.placements(views(c, landmarks, t.Mirror))[0]
+	m := &Match{Pose: p.pose(), Cost: p.cost, curve: c, view: p.view}
+	for sample := 0; sample <= span(t.Closed); sample += detail {
+		m.path = append(m.path, float64(p.start+sample))
+	}
+	t.meetPins(m)
+	return m
+}
+
 // Match poses c on the template and slides the knots along it, smoothly and in
 // order, to where place and direction agree best. Landmarks may be nil.
 func (t *Template) Match(c *Curve, landmarks []complex128) *Match {
