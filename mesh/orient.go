@@ -23,11 +23,18 @@ func (m *Mesh) Outward() *Mesh {
 	if _, consistent := m.rim(); !consistent {
 		m = m.woundAlike()
 	}
+	return m.facingOut(flatSheet)
+}
+
+// flatSheet is the bulge below which an open sheet has no clear outside. A hemisphere's is 0.6.
+const flatSheet = 0.05
+
+func (m *Mesh) facingOut(flat float64) *Mesh {
 	var all bulge
 	for f := range m.Faces {
 		all.add(m, f)
 	}
-	if all.inward() {
+	if all.inward(flat) {
 		return m.TurnedOver()
 	}
 	return m
@@ -39,20 +46,9 @@ func (m *Mesh) Rim() [][2]int32 {
 	return rim
 }
 
-// rim also reports whether no two faces run the same way along an edge. Around
-// an ordinary vertex every neighbour comes once before it and once after, so a
-// checksum leaves only a few edges to look up.
+// rim also reports whether no two faces run the same way along an edge.
 func (m *Mesh) rim() (rim [][2]int32, consistent bool) {
-	scramble := func(v int32) uint32 {
-		return uint32((uint64(v) + 1) * (uint64(v) + 0x9e3779b9) * 0x9e3779b97f4a7c15 >> 32)
-	}
-	odd := make([]uint32, len(m.Vertices))
-	for _, f := range m.Faces {
-		a, b, c := scramble(f[0]), scramble(f[1]), scramble(f[2])
-		odd[f[0]] += b - c
-		odd[f[1]] += c - a
-		odd[f[2]] += a - b
-	}
+	odd := m.oddVertices()
 	var suspects []edge
 	uses := map[edge]int{}
 	for _, f := range m.Faces {
@@ -73,6 +69,22 @@ func (m *Mesh) rim() (rim [][2]int32, consistent bool) {
 		}
 	}
 	return rim, consistent
+}
+
+// oddVertices returns a checksum that is zero at ordinary vertices, around which every
+// neighbour comes once before and once after. That leaves few edges to look up.
+func (m *Mesh) oddVertices() []uint32 {
+	scramble := func(v int32) uint32 {
+		return uint32((uint64(v) + 1) * (uint64(v) + 0x9e3779b9) * 0x9e3779b97f4a7c15 >> 32)
+	}
+	odd := make([]uint32, len(m.Vertices))
+	for _, f := range m.Faces {
+		a, b, c := scramble(f[0]), scramble(f[1]), scramble(f[2])
+		odd[f[0]] += b - c
+		odd[f[1]] += c - a
+		odd[f[2]] += a - b
+	}
+	return odd
 }
 
 // woundAlike spreads a winding over each connected piece, and turns the piece outward.
@@ -106,7 +118,7 @@ func (m *Mesh) woundAlike() *Mesh {
 				}
 			}
 		}
-		if shape.inward() {
+		if shape.inward(0) {
 			for _, f := range piece {
 				turn(f)
 			}
@@ -132,9 +144,9 @@ func (b *bulge) add(m *Mesh, face int) {
 	b.centre, b.normal = r3.Add(b.centre, r3.Scale(area, middle)), r3.Add(b.normal, n)
 }
 
-func (b *bulge) inward() bool {
-	const flat = 0.002 // a sphere has 0.2
-	return b.flux-r3.Dot(b.normal, b.centre)/b.area < -flat*b.area*math.Sqrt(b.area)
+func (b *bulge) inward(flat float64) bool {
+	// The bound shrinks with the opening: a closed surface's flux is exact, however thin it is.
+	return b.flux-r3.Dot(b.normal, b.centre)/b.area < -flat*length(b.normal)*math.Sqrt(b.area/2)
 }
 
 // lists holds a list of indices for each vertex.

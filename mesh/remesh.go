@@ -33,7 +33,7 @@ func (m *Mesh) Remesh(n int) *Mesh {
 			seen[key], coarse.Faces = true, append(coarse.Faces, face)
 		}
 	}
-	return coarse
+	return coarse.patched(4) // gaps where territories barely meet
 }
 
 // subdivided halves edges until none is longer than limit.

@@ -91,6 +91,7 @@ func (p *poseSearch) reduce(f *fit, total *rounds.Sum) (done bool, err error) {
 		p.Atlas, whole = register.NewAtlas(f.Model.freedom(), scans)
 		if f.Model.Kind == Surface {
 			f.Model.storeAtlas(p.Atlas)
+			f.Model.storeFlag(mixedArray, !f.Model.Mirror && register.MixedHands(scans))
 			f.Stages = slices.Insert(f.Stages, 1, stage(&warping{Source: p.Exemplars[whole]}))
 		}
 	default:

@@ -28,6 +28,7 @@ const (
 	templateArray = "surface_template" // N points
 	atlasArray    = "surface_atlas"    // a sketch of each exemplar
 	turnedArray   = "mirrored_frame"   // 1 if the common frame is a mirror image of the template's
+	mixedArray    = "mixed_hands"      // 1 if mirror images were seen but not allowed for
 	uprightArray  = "upright"          // 1 if the items came in a common orientation
 )
 
@@ -40,6 +41,10 @@ func (surfaceMethod) suits(sample []item.Item) bool {
 	})
 }
 
+// MixedHands reports whether some of the surfaces that the model was fitted to, without
+// [Options.Mirror], look like mirror images of the others, as left and right bones do.
+func (m *Model) MixedHands() bool { return m.flag(mixedArray) }
+
 // surfaceOf returns the item's surface, wound outward.
 func surfaceOf(it item.Item) (*mesh.Mesh, error) {
 	switch {
@@ -47,7 +52,7 @@ func surfaceOf(it item.Item) (*mesh.Mesh, error) {
 		if err := it.Mesh.Check(); err != nil {
 			return nil, err
 		}
-		return it.Mesh.Outward(), nil
+		return it.Mesh.Cleaned(), nil
 	case it.Points.Dim == 3:
 		return mesh.Through(positions(it.Points, 3)), nil
 	}

@@ -193,3 +193,15 @@ func (a *Atlas) judge(sketch Cloud, poses []Pose, points int) []Pose {
 	}
 	return poses
 }
+
+// MixedHands reports whether some of the surfaces fit the first clearly better as their mirror images.
+func MixedHands(scans []*Scan) bool {
+	const clearly = 1.3
+	mirrored, flip := make([]bool, len(scans)-1), group.Planar(1, 0, 0, 0, -1, 0)
+	parallel.Each(len(mirrored), func(k int) {
+		proper, _ := Freedom{Dim: 3}.link(&Scan{Sketch: scans[k+1].Sketch}, scans[0])
+		flipped, _ := Freedom{Dim: 3}.link(&Scan{Sketch: scans[k+1].Sketch.Moved(flip)}, scans[0])
+		mirrored[k] = clearly*flipped.Cost < proper.Cost
+	})
+	return slices.Contains(mirrored, true)
+}

@@ -1,0 +1,78 @@
+package mesh
+
+import "slices"
+
+// speck is the share of the largest piece's area below which a loose piece is debris.
+const speck = 0.01
+
+// Cleaned returns m as a shape model wants it: joined along seams where vertices
+// are repeated, without loose specks, and wound [Mesh.Outward]. It shares what
+// needs no change, and may have unused vertices.
+func (m *Mesh) Cleaned() *Mesh { return m.welded().withoutSpecks().Outward() }
+
+// welded joins the vertices on open edges that are at exactly one place.
+func (m *Mesh) welded() *Mesh {
+	first := map[[3]float64]int32{}
+	var twin []int32 // one more than the vertex to use instead, or 0
+	for v, odd := range m.oddVertices() {
+		if odd == 0 {
+			continue
+		}
+		earlier, repeated := first[m.Vertices[v]]
+		if !repeated {
+			first[m.Vertices[v]] = int32(v)
+			continue
+		}
+		if twin == nil {
+			twin = make([]int32, len(m.Vertices))
+		}
+		twin[v] = earlier + 1
+	}
+	if twin == nil {
+		return m
+	}
+	joined := &Mesh{Vertices: m.Vertices, Faces: make([][3]int32, 0, len(m.Faces))}
+	for _, face := range m.Faces {
+		for k, v := range face {
+			if twin[v] > 0 {
+				face[k] = twin[v] - 1
+			}
+		}
+		if face[0] != face[1] && face[1] != face[2] && face[2] != face[0] {
+			joined.Faces = append(joined.Faces, face)
+		}
+	}
+	return joined
+}
+
+func (m *Mesh) withoutSpecks() *Mesh {
+	parent := make([]int32, len(m.Vertices))
+	for v := range parent {
+		parent[v] = int32(v)
+	}
+	root := func(v int32) int32 {
+		for parent[v] != v {
+			parent[v] = parent[parent[v]]
+			v = parent[v]
+		}
+		return v
+	}
+	pieces := len(m.Vertices)
+	for _, face := range m.Faces {
+		for _, v := range face[1:] {
+			if a, b := root(face[0]), root(v); a != b {
+				parent[max(a, b)], pieces = min(a, b), pieces-1
+			}
+		}
+	}
+	if pieces <= 1 {
+		return m
+	}
+	areas := make([]float64, len(m.Vertices))
+	for f, face := range m.Faces {
+		areas[root(face[0])] += length(areaVector(m.corners(f)))
+	}
+	least := speck * slices.Max(areas)
+	kept := slices.DeleteFunc(slices.Clone(m.Faces), func(face [3]int32) bool { return areas[root(face[0])] < least })
+	return &Mesh{Vertices: m.Vertices, Faces: kept}
+}

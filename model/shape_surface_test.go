@@ -1,0 +1,235 @@
+package model
+
+import (
+	"bytes"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/congeal/congeal/bag"
+	"github.com/congeal/congeal/group"
+	"github.com/congeal/congeal/item"
+	"github.com/congeal/congeal/mesh"
+	"github.com/congeal/congeal/rounds/roundstest"
+)
+
+// hills returns an open surface of side x side vertices with three unlike peaks,
+// and those peaks. The first leans by lean.
+func hills(side int, lean float64) (*mesh.Mesh, bag.Bag) {
+	peaks := [][3]float64{{-0.45 + 0.15*lean, -0.3, 0.8}, {0.5, -0.4, 0.5}, {0.1, 0.5, 0.3}}
+	at := func(x, y float64) [3]float64 {
+		z := -0.3 * (x*x + y*y)
+		for _, p := range peaks {
+			z += p[2] * math.Exp(-12*((x-p[0])*(x-p[0])+(y-p[1])*(y-p[1])))
+		}
+		return [3]float64{1.3 * x, y, z}
+	}
+	m := new(mesh.Mesh)
+	for v := range side * side {
+		m.Vertices = append(m.Vertices, at(2*float64(v%side)/float64(side-1)-1, 2*float64(v/side)/float64(side-1)-1))
+		if a, s := int32(v), int32(side); v%side > 0 && v >= side {
+			m.Faces = append(m.Faces, [3]int32{a, a - 1, a - s}, [3]int32{a - 1, a - s - 1, a - s})
+		}
+	}
+	return m, bagOf([][3]float64{at(peaks[0][0], peaks[0][1]), at(peaks[1][0], peaks[1][1]), at(peaks[2][0], peaks[2][1]), at(1, 1)}, 3)
+}
+
+func anyPose(random *rand.Rand, mirrored bool) group.Transform {
+	var cross [3][3]float64
+	for k := range 9 {
+		cross[k/3][k%3] = random.NormFloat64()
+	}
+	pose := group.Shift(100*random.Float64(), -50, 3).Mul(group.BestRotation(cross, 3, false)).Mul(group.Scale(1+9*random.Float64(), 3))
+	if mirrored {
+		return pose.Mul(group.Planar(-1, 0, 0, 0, 1, 0))
+	}
+	return pose
+}
+
+// someHills returns hills of several resolutions in any pose, every third a mirror image, with their landmarks.
+func someHills(count, side int) (items item.List, marks []bag.Bag) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for i := range count {
+		m, peaks := hills(side+i%4*4, 2*float64(i)/float64(count-1)-1)
+		pose := anyPose(random, i%3 == 2)
+		items, marks = append(items, item.Item{Mesh: m.Moved(pose)}), append(marks, peaks.Moved(pose, 3))
+	}
+	return items, marks
+}
+
+func fitShapes(tb testing.TB, items item.List, o Options) (*Result, []Fitted) {
+	tb.Helper()
+	result, err := Fit(tb.Context(), items, o)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	all := make([]Fitted, len(items))
+	for i := range all {
+		all[i], _ = result.Item(i)
+	}
+	return result, all
+}
+
+// worstTransfer returns the farthest that a landmark carried from the first item lands from the truth, in that item's radii.
+func worstTransfer(t *testing.T, m *Model, items item.List, marks []bag.Bag, fitted []Fitted) (worst float64) {
+	t.Helper()
+	carried, err := m.Transfer(t.Context(), items[:len(marks)], 0, marks[0], nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for i, c := range carried {
+		for l := range marks[i].Len() {
+			worst = max(worst, floats.Distance(c.Landmarks.At(l), marks[i].At(l), 2)/fitted[i].Size)
+		}
+	}
+	return worst
+}
+
+func TestSurfacesInAnyPose(t *testing.T) {
+	const count = 6
+	items, marks := someHills(count, 30)
+	stranger, _ := hills(30, 0)
+	for v := range stranger.Vertices {
+		p := &stranger.Vertices[v]
+		p[2] = 0.5 * math.Sin(7*p[0]) * math.Sin(5*p[1])
+	}
+	flat := &mesh.Mesh{Vertices: make([][3]float64, 3), Faces: [][3]int32{{0, 1, 2}}}
+	items = append(items, item.Item{Mesh: stranger}, item.Item{Mesh: flat})
+	result, fitted := fitShapes(t, items, Options{Mirror: true, Points: 400})
+	if fitted[count].Status != Doubtful || len(fitted[count].Scores) == 0 || fitted[count+1].Status != item.Blank {
+		t.Errorf("the stranger is %s, and the mesh with no area %s", fitted[count].Status, fitted[count+1].Status)
+	}
+	var leans []float64
+	for i, f := range fitted[:count] {
+		if leans = append(leans, f.Scores[0]); f.Status != item.OK || f.Flipped() != (i%3 == 2) {
+			t.Errorf("item %d is %s, flipped %v", i, f.Status, f.Flipped())
+		}
+		checkOnSurface(t, result.Model.meshOver(f.Points), items[i].Mesh, f)
+		if size := f.Aligned.Radius(3) / result.Model.Mean.Radius(3); math.Abs(size-1) > 1e-9 {
+			t.Errorf("item %d is aligned at %g times the mean's size", i, size)
+		}
+	}
+	if slices.Reverse(leans); !slices.IsSorted(leans) {
+		if slices.Reverse(leans); !slices.IsSorted(leans) {
+			t.Errorf("the first mode is not the lean: %.2f", leans)
+		}
+	}
+
+	var file bytes.Buffer
+	if err := result.Model.Encode(&file); err != nil {
+		t.Fatal(err)
+	}
+	m, err := Decode(file.Bytes())
+	if err != nil {
+		t.Fatal(err)
+	}
+	if again, _ := m.Project(t.Context(), items[2]); !slices.Equal(again.Points.Data, fitted[2].Points.Data) || len(again.Departure) != 400 {
+		t.Error("projecting an item differs from fitting it")
+	}
+	if worst := worstTransfer(t, m, items, marks, fitted); worst > 0.08 {
+		t.Errorf("a landmark lands %.3f radii off", worst)
+	}
+	q, err := m.Quality(t.Context(), items, result)
+	if err != nil || q.Compactness[0] < 0.5 || q.Generalisation[0] > 0.02*m.Mean.Radius(3) || !(q.Specificity[0] > 0) {
+		t.Errorf("quality %+v, %v", q, err)
+	}
+}
+
+// checkOnSurface makes sure that the fitted points lie on the surface, and that no face over them is folded.
+func checkOnSurface(t *testing.T, fitted, surface *mesh.Mesh, f Fitted) {
+	t.Helper()
+	if f.Flipped() {
+		fitted = fitted.TurnedOver()
+	}
+	locator := surface.Locator()
+	for k, face := range fitted.Faces {
+		spot, distance := locator.Closest(fitted.Vertices[face[0]])
+		ours, theirs := fitted.Normal(int32(k)), surface.Normal(spot.Face)
+		if distance > 1e-9*f.Size || floats.Dot(ours[:], theirs[:]) < -0.2 {
+			t.Fatalf("face %d is %g off the surface, with normal %.2f against %.2f", k, distance, ours, theirs)
+		}
+	}
+}
+
+func TestSurfacesDependOnNeitherOrderNorEngine(t *testing.T) {
+	items, _ := someHills(3, 16)
+	result, want := fitShapes(t, items, Options{Points: 100})
+	if !result.Model.MixedHands() {
+		t.Error("the mirror image went unnoticed")
+	}
+	if _, got := fitShapes(t, items, Options{Points: 100, Engine: roundstest.Engine{}}); !reflect.DeepEqual(got, want) {
+		t.Error("another engine gives another result")
+	}
+	slices.Reverse(items)
+	if _, got := fitShapes(t, items, Options{Points: 100}); !floats.EqualApprox(got[2].Points.Data, want[0].Points.Data, 1e-4) {
+		t.Error("another order gives other points")
+	}
+}
+
+func TestKnownLandmarksPinSurfaces(t *testing.T) {
+	items, marks := someHills(3, 20)
+	known := map[int]bag.Bag{}
+	for i, it := range items {
+		// The last landmark is on the rim, where nothing shows that it moves from item to item.
+		copy(marks[i].At(3), it.Mesh.Vertices[(19+4*i)*(4+i)/10][:])
+		known[i] = marks[i]
+	}
+	result, fitted := fitShapes(t, items, Options{Mirror: true, Points: 300, Landmarks: known})
+	spot, _ := result.Model.meshOver(fitted[0].Points).Locator().Closest([3]float64(marks[0].At(3)))
+	for i, f := range fitted {
+		if at := result.Model.meshOver(f.Points).At(spot); floats.Distance(at[:], marks[i].At(3), 2) > 0.04*f.Size {
+			t.Errorf("item %d misses its landmark by %.3f radii", i, floats.Distance(at[:], marks[i].At(3), 2)/f.Size)
+		}
+	}
+	known[1] = marks[1].Moved(group.Scale(1000, 3), 3)
+	if _, err := Fit(t.Context(), items, Options{Landmarks: known}); err == nil || !strings.Contains(err.Error(), "#1: most of the landmarks lie far") {
+		t.Errorf("landmarks in other units gave %v", err)
+	}
+}
+
+func TestScannedPointsMakeASurface(t *testing.T) {
+	items, marks := someHills(3, 36)
+	for i, it := range items {
+		items[i] = item.Item{Points: bagOf(it.Mesh.Vertices, 3)}
+	}
+	result, fitted := fitShapes(t, items, Options{Mirror: true, Points: 300})
+	if worst := worstTransfer(t, result.Model, items, marks, fitted); result.Model.Kind != Surface || worst > 0.15 {
+		t.Errorf("as %s, a landmark lands %.3f radii off", result.Model.Kind, worst)
+	}
+}
+
+func TestSearchPoseRecoversASimilarity(t *testing.T) {
+	surface, _ := hills(15, 0)
+	random := rand.New(rand.NewPCG(3, 4))
+	solid, drawing := bagOf(surface.Vertices, 3), bag.New(60, 2)
+	for k := range drawing.Data {
+		drawing.Data[k] = random.ExpFloat64()
+	}
+	planar := group.Shift(5, 6).Mul(group.Rotation(2.5)).Mul(group.Planar(3, 0, 0, 0, -3, 0))
+	for mean, pose := range map[*bag.Bag]group.Transform{&solid: anyPose(random, true), &drawing: planar} {
+		points := mean.Moved(pose, mean.Dim)
+		got := mean.Moved(searchPose(points, *mean, mean.Dim, true), mean.Dim)
+		if miss := floats.Distance(got.Data, points.Data, math.Inf(1)) / points.Radius(mean.Dim); miss > 0.05 {
+			t.Errorf("in %d-D a point is %.3f radii off", mean.Dim, miss)
+		}
+	}
+}
+
+// BenchmarkFitSurfaces shows how a fit grows with the number of meshes, and with their vertices.
+func BenchmarkFitSurfaces(b *testing.B) {
+	for _, size := range [][2]int{{116, 66}, {1160, 66}, {24, 66}, {24, 316}} {
+		b.Run(fmt.Sprintf("items=%d/vertices=%d", size[0], size[1]*size[1]), func(b *testing.B) {
+			items, _ := someHills(size[0], size[1])
+			b.ReportAllocs()
+			for b.Loop() {
+				fitShapes(b, items, Options{Mirror: true})
+			}
+		})
+	}
+}
