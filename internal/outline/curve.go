@@ -124,8 +124,8 @@ func area(points []complex128) (sum float64) {
 }
 
 // InOrder reports whether 2-D points are listed along a curve, and if so whether it closes.
-// The path through such points is hardly longer than their spacing requires;
-// in any other order, that of an image's rows included, it is at least twice as long.
+// The path through such points is hardly longer than their spacing requires,
+// and seldom doubles back, as it would through an image's rows.
 func InOrder(b bag.Bag) (ordered, closed bool) {
 	const fewest = 16 // fewer are landmarks
 	if b.Dim != 2 {
@@ -137,13 +137,16 @@ func InOrder(b bag.Bag) (ordered, closed bool) {
 	}
 	flat := Bag(points)
 	tree, near := kdtree.New(flat.Data, 2), make([]kdtree.Neighbour, 3)
-	var length, longest, spacing float64
+	var length, longest, spacing, doubled float64
 	for i := 1; i < len(points); i++ {
 		step := cmplx.Abs(points[i] - points[i-1])
 		length, longest = length+step, max(longest, step)
+		if i > 1 && math.Abs(cmplx.Phase((points[i]-points[i-1])/(points[i-1]-points[i-2]))) > 0.7*math.Pi {
+			doubled += step
+		}
 		tree.KNearest(near, flat.At(i))
 		spacing += (math.Sqrt(near[1].Squared) + math.Sqrt(near[2].Squared)) / 2
 	}
 	gap := cmplx.Abs(points[0] - points[len(points)-1])
-	return length < 1.7*spacing, gap <= max(0.1*length, 1.5*longest)
+	return length < 1.7*spacing && doubled < 0.25*length, gap <= max(0.1*length, 1.5*longest)
 }
