@@ -6,16 +6,22 @@ import "slices"
 const speck = 0.01
 
 // Cleaned returns m as a shape model wants it: joined along seams where vertices
-// are repeated, without loose specks, and wound [Mesh.Outward]. It shares what
-// needs no change, and may have unused vertices.
-func (m *Mesh) Cleaned() *Mesh { return m.welded().withoutSpecks().Outward() }
+// are repeated, without loose specks, and with all faces wound outward. It shares
+// what needs no change, and may have unused vertices.
+func (m *Mesh) Cleaned() *Mesh {
+	odd := m.oddVertices()
+	if joined := m.welded(odd); joined != m {
+		m, odd = joined, joined.oddVertices()
+	}
+	return m.withoutSpecks().outward(odd)
+}
 
 // welded joins the vertices on open edges that are at exactly one place.
-func (m *Mesh) welded() *Mesh {
+func (m *Mesh) welded(odd []uint32) *Mesh {
 	first := map[[3]float64]int32{}
 	var twin []int32 // one more than the vertex to use instead, or 0
-	for v, odd := range m.oddVertices() {
-		if odd == 0 {
+	for v := range odd {
+		if odd[v] == 0 {
 			continue
 		}
 		earlier, repeated := first[m.Vertices[v]]
@@ -73,6 +79,9 @@ func (m *Mesh) withoutSpecks() *Mesh {
 		areas[root(face[0])] += length(areaVector(m.corners(f)))
 	}
 	least := speck * slices.Max(areas)
+	if !slices.ContainsFunc(areas, func(area float64) bool { return area > 0 && area < least }) {
+		return m
+	}
 	kept := slices.DeleteFunc(slices.Clone(m.Faces), func(face [3]int32) bool { return areas[root(face[0])] < least })
 	return &Mesh{Vertices: m.Vertices, Faces: kept}
 }

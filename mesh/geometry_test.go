@@ -160,6 +160,6 @@ func BenchmarkLargeMesh(b *testing.B) {
 	m := globe(224, 448)
 	for b.Loop() {
 		m.Cleaned().Sample(2048, 0)
-		m.Cleaned().Locator()
+		m.Locator()
 	}
 }

@@ -16,11 +16,11 @@ func edges(face [3]int32) [3]edge {
 	return [3]edge{{face[0], face[1]}, {face[1], face[2]}, {face[2], face[0]}}
 }
 
-// Outward returns m with neighbouring faces wound alike and normals that on the
+// outward returns m with neighbouring faces wound alike and normals that on the
 // whole point away from its centre. Files often have them otherwise, above all
 // after mirroring. A sheet too flat to have an outside keeps its side.
-func (m *Mesh) Outward() *Mesh {
-	if _, consistent := m.rim(); !consistent {
+func (m *Mesh) outward(odd []uint32) *Mesh {
+	if _, consistent := m.rim(odd); !consistent {
 		m = m.woundAlike()
 	}
 	return m.facingOut(flatSheet)
@@ -42,13 +42,12 @@ func (m *Mesh) facingOut(flat float64) *Mesh {
 
 // Rim returns the edges that have a face on one side only, in the direction of that face's winding.
 func (m *Mesh) Rim() [][2]int32 {
-	rim, _ := m.rim()
+	rim, _ := m.rim(m.oddVertices())
 	return rim
 }
 
 // rim also reports whether no two faces run the same way along an edge.
-func (m *Mesh) rim() (rim [][2]int32, consistent bool) {
-	odd := m.oddVertices()
+func (m *Mesh) rim(odd []uint32) (rim [][2]int32, consistent bool) {
 	var suspects []edge
 	uses := map[edge]int{}
 	for _, f := range m.Faces {

@@ -12,7 +12,7 @@ import (
 // gaugePoints on each of two shapes measure the distance between them.
 const gaugePoints = 128
 
-var errChanged = errors.New("an item has changed since the fit")
+var errChanged = errors.New("an item changed while it was in use")
 
 // gauge returns a function that gives the mean distance, in the common frame and
 // both ways, between a shape in the model's order and an item's real surface or curve.
@@ -24,7 +24,7 @@ func (m *Model) gauge(it item.Item, f Fitted) (func(shape bag.Bag) float64, erro
 	if err != nil {
 		return nil, err
 	}
-	surface = surface.Moved(f.Pose.Inverse())
+	surface = surface.Cleaned().Moved(f.Pose.Inverse())
 	spots := surface.Sample(gaugePoints, m.Seed)
 	if len(spots) == 0 {
 		return nil, errChanged

@@ -45,14 +45,11 @@ func (surfaceMethod) suits(sample []item.Item) bool {
 // [Options.Mirror], look like mirror images of the others, as left and right bones do.
 func (m *Model) MixedHands() bool { return m.flag(mixedArray) }
 
-// surfaceOf returns the item's surface, wound outward.
+// surfaceOf returns the item's surface as it comes, which is enough to put points on.
 func surfaceOf(it item.Item) (*mesh.Mesh, error) {
 	switch {
 	case it.Mesh != nil:
-		if err := it.Mesh.Check(); err != nil {
-			return nil, err
-		}
-		return it.Mesh.Cleaned(), nil
+		return it.Mesh, it.Mesh.Check()
 	case it.Points.Dim == 3:
 		return mesh.Through(positions(it.Points, 3)), nil
 	}
@@ -82,7 +79,7 @@ func (surfaceMethod) project(_ context.Context, m *Model, it item.Item) (Fitted,
 	if err != nil {
 		return Fitted{}, err
 	}
-	scan := register.ScanMesh(surface, m.Seed)
+	scan := register.ScanMesh(surface.Cleaned(), m.Seed)
 	if scan == nil {
 		return Fitted{Status: item.Blank}, nil
 	}
@@ -119,10 +116,7 @@ func (surfaceMethod) carry(m *Model, from Fitted, landmarks bag.Bag) placer {
 		}
 	}
 	return func(it item.Item, to Fitted) bag.Bag {
-		surface := it.Mesh
-		if surface == nil {
-			surface = mesh.Through(positions(it.Points, 3))
-		}
+		surface, _ := surfaceOf(it) // it was projected already
 		target, locator, placed := m.meshOver(to.Aligned), surface.Locator(), make([][3]float64, len(spots))
 		for l, spot := range spots {
 			nearest, _ := locator.Closest(to.Pose.Apply(group.Shift(offsets[l][:]...).Apply(target.At(spot))))

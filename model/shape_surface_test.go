@@ -111,8 +111,8 @@ func TestSurfacesInAnyPose(t *testing.T) {
 			t.Errorf("item %d is %s, flipped %v", i, f.Status, f.Flipped())
 		}
 		checkOnSurface(t, result.Model.meshOver(f.Points), items[i].Mesh, f)
-		if size := f.Aligned.Radius(3) / result.Model.Mean.Radius(3); math.Abs(size-1) > 1e-9 {
-			t.Errorf("item %d is aligned at %g times the mean's size", i, size)
+		if size := f.Aligned.Radius(3) / fitted[0].Aligned.Radius(3); math.Abs(size-1) > 1e-9 {
+			t.Errorf("item %d is aligned at %g times the first one's size", i, size)
 		}
 	}
 	if slices.Reverse(leans); !slices.IsSorted(leans) {

@@ -31,7 +31,7 @@ func (*scanning) step(ctx context.Context, f *fit, c chunk, _ *rounds.Sum) error
 		if err != nil {
 			return err
 		}
-		scan := register.ScanMesh(surface, f.Options.Seed)
+		scan := register.ScanMesh(surface.Cleaned(), f.Options.Seed)
 		if scan == nil {
 			m.Status = item.Blank
 			return nil
@@ -108,9 +108,12 @@ func (w *warping) seed(f *fit, c chunk, sum *rounds.Sum) error {
 	if err != nil {
 		return err
 	}
+	if !(surface.Area() > 0) {
+		return errChanged
+	}
 	m := &c.members[w.Source-c.Lo]
 	work := m.Work.(*scanned)
-	t := register.NewTemplate(surface.Moved(m.Pose.Inverse()), f.Options.Points, work.Scan.Fine.Moved(work.Poses[0].Motion))
+	t := register.NewTemplate(surface.Cleaned().Moved(m.Pose.Inverse()), f.Options.Points, work.Scan.Fine.Moved(work.Poses[0].Motion))
 	sum.Append("template", t.Points.Floats()...)
 	for _, face := range t.Faces {
 		sum.Append("faces", float64(face[0]), float64(face[1]), float64(face[2]))
@@ -124,6 +127,9 @@ func (w *warping) land(ctx context.Context, c chunk, sum *rounds.Sum) error {
 		surface, err := surfaceOf(it)
 		if err != nil {
 			return err
+		}
+		if len(surface.Faces) == 0 {
+			return errChanged
 		}
 		work := m.Work.(*scanned)
 		warp := warper.Choose(work.Scan, work.Poses)

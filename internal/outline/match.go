@@ -14,8 +14,8 @@ const (
 	// drift is how many samples a knot may stray from where equal steps would put it.
 	drift = 12 * detail
 	// Weights, against squared distance, of the difference in direction and of the squared log of the stretch.
-	tangentWeight = 0.05
-	stiffness     = 0.08
+	tangentWeight = 0.15
+	stiffness     = 0.06
 	// pinWeight is that of a landmark's squared miss in samples.
 	pinWeight = 0.1
 	// A placement that costs up to rival times the best is tried too.
@@ -83,7 +83,10 @@ func (t *Template) Match(c *Curve, landmarks []complex128) *Match {
 // A feature is a point and its weighted direction.
 type feature struct{ at, heading complex128 }
 
-// features takes directions over about a knot's length either way.
+// knotReach is how many knots either way give a direction. With fewer, a chance
+// ripple in the template would draw the curves' own ripples to it, and grow.
+const knotReach = 3
+
 func features(points []complex128, turn complex128, reach int, closed bool) []feature {
 	all, n := make([]feature, len(points)), len(points)
 	for i, p := range points {
@@ -97,7 +100,7 @@ func features(points []complex128, turn complex128, reach int, closed bool) []fe
 }
 
 func (t *Template) slide(c *Curve, p placement) *Match {
-	knots := features(t.Points, 1, 1, t.Closed)
+	knots := features(t.Points, 1, knotReach, t.Closed)
 	path, cost := t.cheapestPath(knots, p, 0, p.start)
 	// The turn is fitted anew, and a closed path is held at its other side, so that its start is free too.
 	var overlap complex128
@@ -137,7 +140,7 @@ func (t *Template) cheapestPath(knots []feature, p placement, first, start int) 
 	for s := range stretch {
 		stretch[s] = float32(stiffness * math.Pow(math.Log(float64(longestStep-s)/detail), 2))
 	}
-	samples, last := features(p.samples, p.turn, detail, t.Closed), int(steps(Knots, t.Closed))
+	samples, last := features(p.samples, p.turn, knotReach*detail, t.Closed), int(steps(Knots, t.Closed))
 	// totals[k][longestStep+j] is the least cost up to the k-th knot, with that on sample start + detail*k + j - drift.
 	totals := make([][width + 2*longestStep]float32, last+1)
 	for j := range totals[0] {
