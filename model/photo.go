@@ -56,14 +56,13 @@ func (photos) project(ctx context.Context, m *Model, it item.Item) (Fitted, erro
 	}
 	pyramid := m.pyramid()
 	pyramid = pyramid[:flow.Levels(e.W, e.H, coarseSide)]
-	search := flow.Search{Steps: 10, Pose: m.Pose, Prior: scorePrior, Outlier: float32(flow.Knob("pout", 0))}
+	search := flow.Search{Steps: 10, Pose: m.Pose, Prior: scorePrior}
 	s.Scores = make([]float64, m.Rank())
 	if m.Pose != group.None {
-		starts := append([]flow.Fit{s.Fit}, s.search(m, pyramid[0])...)
-		s.Fit = pyramid.Best(s.subject(), starts, 2, 0.9, len(pyramid), search)
+		newPoser(m, e, pyramid[0].Row(0), s.Pictures[0].Len()).pose(s, true)
 	}
 	s.synchronise(e, pyramid[0].Vector(s.Scores))
-	s.Fit = pyramid.Best(s.subject(), m.startsFrom(s.Fit), 3, 1, 0, search)
+	s.Fit = pyramid.Best(s.subject(), m.startsFrom(s.Fit), 3, search)
 	if s.synchronise(e, pyramid[0].Vector(s.Scores)) {
 		s.Fit = pyramid[0].Refine(s.subject(), s.Fit, search)
 	}

@@ -93,7 +93,6 @@ func againstEigenfaces(t *testing.T, m *model.Model, seen, unseen []*raster.Imag
 		drawn = append(drawn, drawPhoto(t, m, projectPhoto(t, m, image).Scores))
 	}
 	ours, theirs, truth := photoValues(drawn...), eigenfaces(seen, unseen), photoValues(unseen...)
-	lookAt("recon", unseen, drawn)
 	edges := func(v []float64) float64 { return floats.Distance(v[seen[0].W:], v[:len(v)-seen[0].W], 2) }
 	return math.Pow(floats.Distance(ours, truth, 2)/floats.Distance(theirs, truth, 2), 2), math.Pow(edges(ours)/edges(theirs), 2)
 }
@@ -141,20 +140,22 @@ func TestDataUnseenPeopleAreCloserAndSharperThanEigenfaces(t *testing.T) {
 	if t.Logf("error over eigenfaces' %.3f, gradient energy over theirs %.2f", ratio, sharpness); ratio > 1 || sharpness < 1.1 {
 		t.Fail()
 	}
-	lookModes("orl", m)
-	blemishes(t, m, unseen)
+	// Among strangers, whose beards and glasses are odd too, a blemish must be stronger.
+	blemishes(t, m, unseen, 51)
+	if auroc, pointed, _ := blemishes(t, m, unseen, 102); auroc < 0.95 || pointed < 0.9 {
+		t.Fail()
+	}
 }
 
-// blemishes darkens or lightens a disc of 3% of each image, by a fifth of the range.
-func blemishes(t *testing.T, m *model.Model, unseen []*raster.Image) (auroc, pointed, meanRank float64) {
+// blemishes darkens or lightens a disc of 3% of each image, by so many grey levels.
+func blemishes(t *testing.T, m *model.Model, unseen []*raster.Image, strength float64) (auroc, pointed, meanRank float64) {
 	random, count := rand.New(rand.NewPCG(2, 2)), float64(len(unseen))
 	var clean, marked []float64
-	var a, b []*raster.Image
 	for _, image := range unseen {
 		plane, w, h := image.Gray(), float64(image.W), float64(image.H)
 		x, y, radius := w*(0.25+0.5*random.Float64()), h*(0.25+0.5*random.Float64()), math.Sqrt(0.03*w*h/math.Pi)
 		away := func(i int) float64 { return math.Hypot(float64(i%image.W)-x, float64(i/image.W)-y) }
-		change := float32(math.Copysign(51, 128-float64(plane.Bilinear(x, y))))
+		change := float32(math.Copysign(strength, 128-float64(plane.Bilinear(x, y))))
 		for i := range plane.Pix {
 			if away(i) < radius {
 				plane.Pix[i] += change
@@ -163,7 +164,6 @@ func blemishes(t *testing.T, m *model.Model, unseen []*raster.Image) (auroc, poi
 		before, after := projectPhoto(t, m, image), projectPhoto(t, m, raster.FromPlanes(raster.Uint8, plane))
 		clean, marked, meanRank = append(clean, before.Error), append(marked, after.Error), meanRank+before.Rank/count
 		departure := m.DepartureMap(after, image.W, image.H).Pix
-		a, b = append(a, raster.FromPlanes(raster.Uint8, plane)), append(b, raster.FromPlanes(raster.Uint8, m.DepartureMap(after, image.W, image.H)))
 		if away(slices.Index(departure, slices.Max(departure))) < radius+1 {
 			pointed += 1 / count
 		}
@@ -175,14 +175,13 @@ func blemishes(t *testing.T, m *model.Model, unseen []*raster.Image) (auroc, poi
 			}
 		}
 	}
-	lookAt("blem", a, b)
-	t.Logf("AUROC %.3f; the map's peak is on %.0f%% of the blemishes; mean rank of clean images %.2f", auroc, 100*pointed, meanRank)
+	t.Logf("at %.0f levels: AUROC %.3f; the map's peak is on %.0f%% of the blemishes; mean rank of clean images %.2f", strength, auroc, 100*pointed, meanRank)
 	return auroc, pointed, meanRank
 }
 
 func TestDataBlemishesRankHighAndAreMapped(t *testing.T) {
 	m, _, unseen := fitOneFace(t)
-	if auroc, pointed, rank := blemishes(t, m, unseen); auroc < 0.95 || pointed < 0.9 || math.Abs(rank-0.5) > 0.15 {
+	if auroc, pointed, rank := blemishes(t, m, unseen, 51); auroc < 0.95 || pointed < 0.9 || math.Abs(rank-0.5) > 0.15 {
 		t.Fail()
 	}
 }
@@ -208,19 +207,12 @@ func TestDataLandmarksTransferFromOneFace(t *testing.T) {
 	var images []*raster.Image
 	var truth []bag.Bag
 	for i, m := range readPhotos(t, "imm_frontal", 0, 0) {
-		if i%int(knob("every", 3)) == 0 {
+		if i%3 == 0 {
 			images, truth = append(images, m), append(truth, readASF(t, fmt.Sprintf("imm_frontal/asf/%02d_%02d.asf", i/10+1, i%10+1), m))
 		}
 	}
-	o := model.Options{}
-	o.Photo.Size = int(knob("size", 0))
-	if knob("skin", 0) > 0 {
-		o.Photo.Region = model.SkinRegion
-	}
-	m := fitPhotos(t, item.Images(images...), o).Model
-	lookModes("imm", m)
-	for from := 0; from < len(images); from += len(images)/int(knob("froms", 1))+1 {
-	carried, err := m.Transfer(t.Context(), item.Images(images...), from, truth[from], nil)
+	m := fitPhotos(t, item.Images(images...), model.Options{}).Model
+	carried, err := m.Transfer(t.Context(), item.Images(images...), 0, truth[0], nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -236,7 +228,6 @@ func TestDataLandmarksTransferFromOneFace(t *testing.T) {
 	if t.Logf("mean error %.1f%% of the distance between the eyes", 100*miss); miss > 0.1 {
 		t.Fail()
 	}
-	}
 }
 
 func TestDataTrackerHoldsTheFaceAndRecoversAddedMotion(t *testing.T) {
@@ -248,11 +239,10 @@ func TestDataTrackerHoldsTheFaceAndRecoversAddedMotion(t *testing.T) {
 			seen = append(seen, frame)
 		}
 		at := float64(i)
-		motion := group.Shift(70+45*math.Sin(at/9), 50+30*math.Cos(at/7)).Mul(group.Rotation(0.25 * math.Sin(at/11)).Mul(group.Scale(1+0.15*math.Sin(at/13), 2)).About(40, 53))
+		motion := group.Shift(70+45*math.Sin(at/9), 50+30*math.Cos(at/7)).Mul(group.Rotation(0.25*math.Sin(at/11)).Mul(group.Scale(1+0.15*math.Sin(at/13), 2)).About(40, 53))
 		added, moved = append(added, motion), append(moved, frame.Warp(motion.Inverse(), 240, 220, raster.Cubic, 40))
 	}
 	m := fitPhotos(t, item.Images(seen...), model.Options{}).Model
-	lookModes("gore", m)
 	still, moving := trackPhotos(t, m, frames), trackPhotos(t, m, moved)
 	var mean, worst float64
 	for i := range frames {
@@ -265,7 +255,6 @@ func TestDataTrackerHoldsTheFaceAndRecoversAddedMotion(t *testing.T) {
 			want, got := added[i].Mul(still[i].Pose).Apply(at), moving[i].Pose.Apply(at)
 			miss += floats.Distance(want[:], got[:], 2) / 4
 		}
-		if miss > 1 || still[i].Found || moving[i].Found|| i%20==0 { t.Logf("%d %.2f %.2f %.2f %v %v", i, miss, still[i].Match, moving[i].Match, still[i].Found, moving[i].Found) }
 		mean, worst = mean+miss/float64(len(frames)), max(worst, miss)
 	}
 	if t.Logf("added motion is recovered to %.2f px on average, and %.2f px at worst", mean, worst); mean > 0.5 || worst > 1 {

@@ -17,10 +17,10 @@ import (
 func init() { gob.Register(new(photoPosing)) }
 
 const (
-	posingRounds = 4
+	posingRounds = 3
 	posingSide   = 14 // the coarsest grid on which a pose is refined
-	// clearlyBetter is the share of the error in place that a pose found elsewhere must beat.
-	clearlyBetter = 0.75
+	// A pose is searched for unless its likeness is unmistakable, and gives way to one that is clearly better.
+	unmistakable, clearlyBetter = 0.9, 0.08
 )
 
 // photoPosing is the stage that reads the items and poses them against their mean.
@@ -51,46 +51,59 @@ func (p *photoPosing) step(ctx context.Context, f *fit, c chunk, sum *rounds.Sum
 			return err
 		})
 	}
-	mean := flow.NewPyramid(e.basis(&f.Model), posingSide)
-	search := flow.Search{Steps: 8, Pose: f.Model.Pose, Relight: true, Outlier: 0.3}
+	poser := newPoser(&f.Model, e, e.vector(f.Model.Mean.Data, 1), e.Channels)
 	for _, m := range c.active {
 		s := m.Work.(*shot)
 		s.Pose = s.Pose.Mul(p.Gauge)
-		starts := []flow.Fit{s.Fit}
-		if p.Round%2 == 1 {
-			starts = append(starts, s.search(&f.Model, mean[0])...)
-		}
-		s.Fit = mean.Best(s.subject(), starts, 2, clearlyBetter, 1, search)
+		poser.pose(s, p.Round%2 == 1)
 		s.addView(e, sum)
 	}
 	return ctx.Err()
 }
 
-// search returns starts with the mean's scores, wherever the mean is most like the shot.
-func (s *shot) search(m *Model, b *flow.Basis) (starts []flow.Fit) {
+// A poser poses shots against the mean of the middle frame.
+type poser struct {
+	model    *Model
+	frame    int
+	mean     flow.Stack
+	template *flow.Template
+}
+
+// newPoser takes the mean's first channels, as many as the shots have.
+func newPoser(m *Model, e *easel, mean []float32, channels int) poser {
+	colour := e.Sheet(mean, e.Frames/2).Colour().Slice(0, channels)
+	return poser{m, e.Frames / 2, colour, flow.NewTemplate(colour)}
+}
+
+// pose refines a shot's pose and, with search, tries all other places, turns and near sizes.
+func (p poser) pose(s *shot, search bool) {
+	picture, family := s.Pictures[s.Keys[p.frame]], p.model.Pose
+	var likeness float64
+	if s.Pose, likeness = p.template.Align(picture, s.Pose, family); !search || likeness > unmistakable {
+		return
+	}
 	var guesses []group.Transform
-	for _, zoom := range poseZooms(m.Pose, 1) {
-		for turn := 0; turn < 24 && (turn == 0 || m.Pose != group.Translation); turn++ {
+	for _, zoom := range poseZooms(family) {
+		for turn := 0; turn < 24 && (turn == 0 || family != group.Translation); turn++ {
 			guess := s.First.Mul(group.Rotation(float64(turn) * math.Pi / 12)).Mul(group.Scale(zoom, 2))
-			if guesses = append(guesses, guess); m.Mirror {
+			if guesses = append(guesses, guess); p.model.Mirror {
 				guesses = append(guesses, guess.Mul(group.Planar(-1, 0, 0, 0, 1, 0)))
 			}
 		}
 	}
-	f := b.Frames / 2
-	for _, pose := range flow.Locate(b.Sheet(b.Row(0), f).Colour(), s.Pictures[s.Keys[f]], guesses, 3) {
-		starts = append(starts, flow.Fit{Scores: make([]float64, b.Modes()), Pose: pose})
+	likeness += clearlyBetter
+	for _, start := range flow.Locate(p.mean, picture, guesses, 3) {
+		if pose, found := p.template.Align(picture, start, family); found > likeness {
+			s.Pose, likeness = pose, found
+		}
 	}
-	return starts
 }
 
-// poseZooms returns the sizes to search: so many steps either way, if the family has a size.
-func poseZooms(family group.Family, steps int) []float64 {
-	zooms := []float64{1}
-	for step := 1; step <= steps && family.Freedom() >= group.Similarity.Freedom(); step++ {
-		zooms = append(zooms, math.Pow(1.22, float64(step)), math.Pow(1.22, float64(-step)))
+func poseZooms(family group.Family) []float64 {
+	if family.Freedom() < group.Similarity.Freedom() {
+		return []float64{1}
 	}
-	return zooms
+	return []float64{1, 0.8, 1.25}
 }
 
 // addView adds what the model sees of the shot, and how far its pose has moved.

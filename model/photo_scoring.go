@@ -82,7 +82,7 @@ func (s *shot) fitted(m *Model, e *easel, b *flow.Basis, pins []flow.Pin) Fitted
 		if view.Colour.Len() < e.Channels {
 			view = view.Within(flow.Draw(sheet))
 		}
-		shift := flow.NewTemplate(sheet.Colour()).Near(int(flow.Knob("near", 3))).Match(view, sheet.Shift(), pins)
+		shift := flow.NewTemplate(sheet.Colour()).Near(3).Match(view, sheet.Shift(), pins)
 		copy(sheet.Data, flow.Lift(view, shift, sheet.Colour()).Data)
 		pins = nil
 	}
@@ -135,7 +135,8 @@ func (e *easel) residuals(m *Model, f Fitted) []float64 {
 func (e *easel) judge(m *Model, residuals []float64) (worst float64, departure []float64) {
 	noise, n := m.Arrays[photoNoise], e.W*e.H
 	usual := floats.Sum(noise)/float64(len(noise)) + 1e-12*e.Spread*e.Spread
-	patch, floor := flow.Knob("patch", 0.04)*math.Sqrt(float64(n)), float32(flow.Knob("floor", 0.3))
+	const floor = 0.1 // of the usual residual, which is expected even where there was none
+	patch := 0.04 * math.Sqrt(float64(n))
 	for f := range e.Frames {
 		local, expected := raster.NewPlane(e.W, e.H), raster.NewPlane(e.W, e.H)
 		for i := range n {

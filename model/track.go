@@ -57,7 +57,7 @@ func (m *Model) NewTracker() (*Tracker, error) {
 		return nil, fmt.Errorf("tracking needs a model of the kind %q, and this one is of the kind %q", Photo, m.Kind)
 	}
 	e := easelOf(m)
-	search := flow.Search{Steps: 6, Pose: group.Similarity, Prior: 3 * scorePrior, Relight: true, Outlier: 0.1}
+	search := flow.Search{Steps: 6, Pose: group.Similarity, Prior: 3 * scorePrior, Relight: true, Outlier: 0.05}
 	if m.Pose == group.Affine {
 		search.Pose = group.Affine
 	}
@@ -106,7 +106,7 @@ func (t *Tracker) follow(planes []*raster.Plane, from Tracked, afresh bool) Trac
 	if afresh {
 		starts = t.model.startsFrom(s.Fit)
 	}
-	s.Fit = t.pyramid.Best(s.subject(), starts, 2, 1, 0, t.search)
+	s.Fit = t.pyramid.Best(s.subject(), starts, 2, t.search)
 	pose := s.itemPose(e)
 	// An object much smaller than the grid has too few pixels to be told from chance.
 	if !(s.Seen >= leastSeen) || e.Pixel*math.Sqrt(math.Abs(pose.Det())) < 0.3 {

@@ -53,7 +53,7 @@ func (b *Basis) Study(subject Subject, start Fit, search Search, lesson Lesson) 
 // membrane keeps the displacements smooth. velocity, as long as Rows and at first zero,
 // carries momentum from one call to the next.
 func (b *Basis) Learn(lesson Lesson, velocity []float32) {
-	const rate, momentum = 0.6, 0.6
+	const rate, momentum = 0.55, 0.45
 	// The more that is left unexplained, the more of a mode's fine detail is chance.
 	smoothing := float32(min(5*lesson.Error, 0.4))
 	a := borrow()

@@ -19,7 +19,7 @@ func Locate(template, picture Stack, guesses []group.Transform, keep int) []grou
 		pose  group.Transform
 		score float32
 	}
-	template = template.Slice(0, picture.Len())
+	template, picture = template.Slice(0, picture.Len()).grey(), picture.grey()
 	halvings := Levels(template.W, template.H, locateSide) - 1
 	for range halvings {
 		template = template.Halve()
@@ -44,6 +44,15 @@ func Locate(template, picture Stack, guesses []group.Transform, keep int) []grou
 	return poses
 }
 
+// grey returns the mean of the planes.
+func (s Stack) grey() Stack {
+	mean := NewStack(s.W, s.H, 1)
+	for c := range s.Len() {
+		simd.AddScaled(mean.Data, 1/float32(s.Len()), s.Pix(c))
+	}
+	return mean
+}
+
 // doubling maps the pixels of a picture that was halved so many times to those of the whole.
 func doubling(times int) group.Transform {
 	return group.Scale(math.Exp2(float64(times)), 2).About(-0.5, -0.5)
@@ -57,17 +66,15 @@ func bestShift(template, picture Stack, pose group.Transform) (group.Transform, 
 	left, top, right, bottom := Bounds(pose.Inverse(), picture.W, picture.H)
 	w, h := max(int(right-left)+2*template.W/3, template.W), max(int(bottom-top)+2*template.H/3, template.H)
 	pose = pose.Mul(group.Shift((left+right-float64(w-1))/2, (top+bottom-float64(h-1))/2))
-	view := a.look(picture, pose, w, h)
-	field := a.weighted(a.contrast(view.Colour), view.Seen.Data)
+	places := a.posed(a.grid(w, h), pose)
+	field := a.weighted(a.contrast(a.read(picture, places, simd.GatherLinear)), a.inside(places, picture.W, picture.H).Data)
 
 	// Rows run on into one another, so that each pixel of the template adds to all shifts at once.
 	scores, ones := a.floats((h-template.H)*w+w-template.W+1), slices.Repeat([]float32{1}, max(template.W, template.H))
 	rows, energies, line := a.floats(w*h-template.W+1), a.floats(len(scores)), a.floats(len(scores))
-	for c := range template.Len() {
-		for y := range template.H {
-			simd.Filter(line, field.Pix(c)[y*w:], template.Plane(c).Row(y), 1)
-			simd.AddScaled(scores, 1, line)
-		}
+	for y := range template.H {
+		simd.Filter(line, field.Data[y*w:], template.Plane(0).Row(y), 1)
+		simd.AddScaled(scores, 1, line)
 	}
 	simd.Filter(rows, a.energy(field).Data, ones[:template.W], 1)
 	simd.Filter(energies, rows, ones[:template.H], w)
@@ -105,7 +112,12 @@ func Agreement(view View, drawn Stack) float64 {
 	}
 	colour, drawn := a.clone(view.Colour), drawn.Slice(0, given)
 	a.relight(colour, drawn, weight.Data)
-	p, q := a.weighted(a.contrast(colour), weight.Data).Data, a.weighted(a.contrast(drawn), weight.Data).Data
+	return a.correlation(a.contrast(colour), a.contrast(drawn), weight.Data)
+}
+
+// correlation is that of weighted planes with a mean of 0, or 0 if it is not positive.
+func (a *arena) correlation(first, second Stack, weight []float32) float64 {
+	p, q := a.weighted(first, weight).Data, a.weighted(second, weight).Data
 	if agreement := simd.Dot(p, q) / sqrt(simd.Dot(p, p)*simd.Dot(q, q)); agreement > 0 {
 		return float64(agreement)
 	}

@@ -6,7 +6,16 @@ import (
 	"github.com/congeal/congeal/internal/simd"
 )
 
-var Knob = func(name string, v float64) float64 { return v }
+const (
+	// Contrast is measured over reach pixels, and detail fainter than faint is not made strong.
+	reach, faint = 3, 0.25
+	// outlier is the squared difference of contrast that halves a pixel's weight.
+	outlier = 0.5
+	// stiffness ties a node to its neighbours, against a squared gradient of contrast of about 0.1.
+	stiffness = 0.1
+	// pinStrength is that of a known landmark, on the same scale.
+	pinStrength = 20
+)
 
 // A Pin says that the node at From belongs at To.
 type Pin struct{ From, To [2]float64 }
@@ -38,7 +47,6 @@ func (a *arena) contrastPyramid(colour Stack, count int) []Stack {
 // contrast returns the detail of a picture relative to the detail around it, which
 // is much the same under another light or on another person.
 func (a *arena) contrast(colour Stack) Stack {
-	reach, faint := Knob("reach", 3), float32(Knob("faint", 0.25))
 	detail := a.clone(colour)
 	simd.AddScaled(detail.Data, -1, a.blur(colour, reach).Data)
 	gain := a.blur(a.energy(detail), reach).Data
@@ -69,7 +77,7 @@ func (t *Template) Match(view View, prior Stack, pins []Pin) Stack {
 	departure := a.halve(a.like(priors[len(priors)-1], 2))
 	for l := len(t.levels) - 1; ; l-- {
 		level := matchLevel{t.levels[l], View{pictures[l], seen[l]}, priors[l], float64(int(1) << l)}
-		for range int(Knob("warps", 2)) + min(l, 2) {
+		for range 2 + min(l, 2) {
 			level.improve(departure, pins)
 		}
 		departure = a.double(departure, priors[l].W, priors[l].H)
@@ -90,37 +98,42 @@ type matchLevel struct {
 
 // improve takes one Gauss-Newton step on the departure.
 func (m matchLevel) improve(departure Stack, pins []Pin) {
-	outlier := float32(Knob("outlier", 0.5)) // squared difference of contrast that halves a pixel's weight
 	a := borrow()
 	defer a.release()
 	shift := a.double(departure, m.prior.W, m.prior.H)
 	simd.AddScaled(shift.Data, 1, m.prior.Data)
 	places := a.moved(shift)
-	both := a.read(m.view.Colour, places, simd.GatherLinear)
-	miss := a.clone(m.template)
-	simd.AddScaled(miss.Data, -1, both.Data)
-	simd.AddScaled(both.Data, 0.5, miss.Data)
-
-	weight, seen := a.inside(places, shift.W, shift.H).Data, a.read(m.view.Seen, places, simd.GatherLinear).Data
-	for i, energy := range a.energy(miss).Data {
-		weight[i] *= seen[i] * outlier / (outlier + energy)
+	seen := a.weighted(a.inside(places, shift.W, shift.H), a.read(m.view.Seen, places, simd.GatherLinear).Data)
+	system := a.compare(m.template, View{a.read(m.view.Colour, places, simd.GatherLinear), seen})
+	system = a.halve(system)
+	for _, pin := range pins {
+		m.hold(system, shift, pin)
 	}
-	system := a.like(shift, systemPlanes)
+	const damping, sweeps = 0.003, 8
+	a.relax(departure, system, stiffness, damping, sweeps)
+}
+
+// compare returns the equations for the small displacement at which a view would show the template.
+func (a *arena) compare(template Stack, view View) Stack {
+	miss, both := a.clone(template), a.clone(view.Colour)
+	simd.AddScaled(miss.Data, -1, view.Colour.Data)
+	simd.AddScaled(both.Data, 0.5, miss.Data)
+	weight := a.energy(miss).Data
+	for i, seen := range view.Seen.Data {
+		weight[i] = seen * outlier / (outlier + weight[i])
+	}
+	system := a.like(template, systemPlanes)
 	dx, dy := a.gradient(both)
 	dx, dy = a.addTensor(system, dx, dy, weight)
 	for c := range miss.Len() {
 		simd.AddProduct(system.Pix(bx), dx.Pix(c), miss.Pix(c))
 		simd.AddProduct(system.Pix(by), dy.Pix(c), miss.Pix(c))
 	}
-	system = a.halve(system)
-	for _, pin := range pins {
-		m.hold(system, shift, pin, 20)
-	}
-	a.relax(departure, system, float32(Knob("stiff", 0.1)), float32(Knob("damp", 0.003)), int(Knob("sweeps", 8)))
+	return system
 }
 
 // hold adds a pin to the halved system, as springs on the four nodes around it.
-func (m matchLevel) hold(system, shift Stack, pin Pin, strength float32) {
+func (m matchLevel) hold(system, shift Stack, pin Pin) {
 	at := func(v float64) float64 { return (v+0.5)/m.pixel - 0.5 }
 	var miss [2]float32
 	for axis := range miss {
@@ -129,7 +142,7 @@ func (m matchLevel) hold(system, shift Stack, pin Pin, strength float32) {
 	x, fx := simd.Cell(float32(at(pin.From[0])-0.5)/2, system.W)
 	y, fy := simd.Cell(float32(at(pin.From[1])-0.5)/2, system.H)
 	for corner, share := range [4]float32{(1 - fx) * (1 - fy), fx * (1 - fy), (1 - fx) * fy, fx * fy} {
-		i, spring := min(y+corner/2, system.H-1)*system.W+min(x+corner%2, system.W-1), share*strength
+		i, spring := min(y+corner/2, system.H-1)*system.W+min(x+corner%2, system.W-1), share*pinStrength
 		system.Pix(xx)[i] += spring
 		system.Pix(yy)[i] += spring
 		system.Pix(bx)[i] += spring * miss[0]

@@ -20,10 +20,9 @@ func NewPyramid(b *Basis, side int) Pyramid {
 	return pyramid
 }
 
-// Best tries every start on the coarsest level, refines the keep most promising there,
-// and follows the best of them down to level finest. Fits are in the units of level 0.
-// The first start is always refined, and another must cost less than favour times as much.
-func (p Pyramid) Best(subject Subject, starts []Fit, keep int, favour float64, finest int, search Search) Fit {
+// Best refines on the coarsest level the first start and the keep most promising of the
+// others, and follows the best of them down to the finest. Fits are in its units.
+func (p Pyramid) Best(subject Subject, starts []Fit, keep int, search Search) Fit {
 	top, subjects := len(p)-1, []Subject{subject}
 	for l := range top {
 		subjects = append(subjects, subjects[l].Halve())
@@ -39,17 +38,15 @@ func (p Pyramid) Best(subject Subject, starts []Fit, keep int, favour float64, f
 	}
 	slices.SortStableFunc(fits[1:], func(f, g Fit) int { return cmp.Compare(merit(f), merit(g)) })
 	best := p[top].Refine(subjects[top], fits[0], search)
-	bar := favour * merit(best)
 	for _, fit := range fits[1:min(keep+1, len(fits))] {
-		if fit = p[top].Refine(subjects[top], fit, search); merit(fit) < bar {
-			best, bar = fit, merit(fit)
+		if fit = p[top].Refine(subjects[top], fit, search); merit(fit) < merit(best) {
+			best = fit
 		}
 	}
-	finest = min(finest, top)
-	for l := top - 1; l >= finest; l-- {
+	for l := top - 1; l >= 0; l-- {
 		best = p[l].Refine(subjects[l], best.scaled(-1), search)
 	}
-	return best.scaled(-finest)
+	return best
 }
 
 // scaled returns the fit for a model and a subject that were both halved the given

@@ -1,8 +1,6 @@
 package flow
 
 import (
-	"gonum.org/v1/gonum/mat"
-
 	"github.com/congeal/congeal/group"
 	"github.com/congeal/congeal/internal/simd"
 )
@@ -37,20 +35,11 @@ func Unpose(sheet Stack, family group.Family) group.Transform {
 	for i, along := range a.energy(dy).Data {
 		detail.Data[i] = sqrt(detail.Data[i]+along) + 1e-4
 	}
-	motions := a.motions(freedom, grid)
-	normal, side := mat.NewDense(freedom, freedom, nil), mat.NewVecDense(freedom, nil)
-	for i, motion := range motions {
-		weighted := a.weighted(motion, detail.Data).Data
-		side.SetVec(i, float64(simd.Dot(weighted, shift.Data)))
-		for j, other := range motions {
-			normal.Set(i, j, float64(simd.Dot(weighted, other.Data)))
-		}
-	}
-	var twist group.Twist
-	if mat.NewVecDense(freedom, twist[:freedom]).SolveVec(normal, side) != nil {
-		return group.Identity()
-	}
-	pose := twist.Exp().About(middle(sheet.W, sheet.H)...)
+	system := a.like(sheet, systemPlanes)
+	copy(system.Pix(xx), detail.Data)
+	copy(system.Pix(yy), detail.Data)
+	copy(system.Slice(bx, by+1).Data, a.weighted(shift, detail.Data).Data)
+	pose := a.solvePose(system, freedom)
 	copy(shift.Data, a.posed(a.moved(shift), pose.Inverse()).Data)
 	simd.AddScaled(shift.Data, -1, grid.Data)
 	return pose
