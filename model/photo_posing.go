@@ -19,8 +19,9 @@ func init() { gob.Register(new(photoPosing)) }
 const (
 	posingRounds = 3
 	posingSide   = 14 // the coarsest grid on which a pose is refined
-	// A pose is searched for unless its likeness is unmistakable, and gives way to one that is clearly better.
-	unmistakable, clearlyBetter = 0.9, 0.08
+	// A pose is searched for unless its likeness is unmistakable. It gives way to one that
+	// is clearly better: that lacks no more than this share of what it lacks itself.
+	unmistakable, clearlyBetter = 0.98, 0.8
 )
 
 // photoPosing is the stage that reads the items and poses them against their mean.
@@ -91,7 +92,7 @@ func (p poser) pose(s *shot, search bool) {
 			}
 		}
 	}
-	likeness += clearlyBetter
+	likeness = 1 - clearlyBetter*(1-likeness)
 	for _, start := range flow.Locate(p.mean, picture, guesses, 3) {
 		if pose, found := p.template.Align(picture, start, family); found > likeness {
 			s.Pose, likeness = pose, found

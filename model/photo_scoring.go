@@ -88,13 +88,9 @@ func (s *shot) fitted(m *Model, e *easel, b *flow.Basis, pins []flow.Pin) Fitted
 	}
 	copy(e.Times(vector), s.subject().Times)
 	f := Fitted{Status: item.OK, Aligned: e.tuples(vector, 1), Pose: s.itemPose(e), Scores: m.scaleScores(s.Scores, 1)}
-	if e.Frames > 1 { // a photograph's can wait until they are asked for
-		f.Points = e.own(f, s.Length)
-	}
+	f.Points = e.own(f, s.Length)
 	return f
 }
-
-func (photos) own(m *Model, f Fitted) bag.Bag { return easelOf(m).own(f, 1) }
 
 // own returns an item's tuples in its own pixels, values and frames.
 func (e *easel) own(f Fitted, length int) bag.Bag {

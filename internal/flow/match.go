@@ -12,7 +12,7 @@ const (
 	// outlier is the squared difference of contrast that halves a pixel's weight.
 	outlier = 0.5
 	// stiffness ties a node to its neighbours, against a squared gradient of contrast of about 0.1.
-	stiffness = 0.1
+	stiffness = 0.04
 	// pinStrength is that of a known landmark, on the same scale.
 	pinStrength = 20
 )
