@@ -12,12 +12,11 @@ import (
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/mat"
-	"gonum.org/v1/gonum/stat"
 
 	"github.com/congeal/congeal/bag"
 	"github.com/congeal/congeal/format"
 	"github.com/congeal/congeal/group"
+	"github.com/congeal/congeal/internal/baseline"
 	"github.com/congeal/congeal/item"
 	"github.com/congeal/congeal/model"
 	"github.com/congeal/congeal/raster"
@@ -50,51 +49,19 @@ func readPhotos(t testing.TB, folder string, w, h int) (images []*raster.Image) 
 	return images
 }
 
-func photoValues(images ...*raster.Image) (values []float64) {
-	for _, m := range images {
-		for _, v := range m.Gray().Pix {
-			values = append(values, float64(v))
-		}
-	}
-	return values
-}
-
-// eigenfaces returns the unseen images as rows, rebuilt from 20 principal components of the seen ones.
-func eigenfaces(seen, unseen []*raster.Image) []float64 {
-	n := seen[0].W * seen[0].H
-	x, y := mat.NewDense(len(seen), n, photoValues(seen...)), mat.NewDense(len(unseen), n, photoValues(unseen...))
-	for j := range n {
-		mean := stat.Mean(mat.Col(nil, j, x), nil)
-		for _, rows := range []*mat.Dense{x, y} {
-			for i := range rows.RawMatrix().Rows {
-				rows.Set(i, j, rows.At(i, j)-mean)
-			}
-		}
-	}
-	var gram mat.SymDense
-	var eigen mat.EigenSym
-	var axes, scores, rebuilt mat.Dense
-	gram.SymOuterK(1, x)
-	eigen.Factorize(&gram, true)
-	axes.Mul(eigen.RawQ().(*mat.Dense).Slice(0, len(seen), len(seen)-20, len(seen)).T(), x)
-	for k := range 20 {
-		floats.Scale(1/floats.Norm(axes.RawRowView(k), 2), axes.RawRowView(k))
-	}
-	scores.Mul(y, axes.T())
-	rebuilt.Mul(&scores, &axes)
-	rebuilt.Sub(&rebuilt, y)
-	return floats.AddTo(rebuilt.RawMatrix().Data, rebuilt.RawMatrix().Data, photoValues(unseen...))
-}
-
 // againstEigenfaces returns the squared error of the drawings, and the energy of their gradients, over eigenfaces'.
 func againstEigenfaces(t *testing.T, m *model.Model, seen, unseen []*raster.Image) (errorRatio, sharpness float64) {
 	var drawn []*raster.Image
 	for _, image := range unseen {
 		drawn = append(drawn, drawPhoto(t, m, projectPhoto(t, m, image).Scores))
 	}
-	ours, theirs, truth := photoValues(drawn...), eigenfaces(seen, unseen), photoValues(unseen...)
-	edges := func(v []float64) float64 { return floats.Distance(v[seen[0].W:], v[:len(v)-seen[0].W], 2) }
-	return math.Pow(floats.Distance(ours, truth, 2)/floats.Distance(theirs, truth, 2), 2), math.Pow(edges(ours)/edges(theirs), 2)
+	ours, truth := baseline.Rows(drawn...), baseline.Rows(unseen...)
+	theirs := baseline.Rebuild(baseline.Rows(seen...), truth, 20)
+	edges := func(rows [][]float64) float64 {
+		all := slices.Concat(rows...)
+		return floats.Distance(all[seen[0].W:], all[:len(all)-seen[0].W], 2)
+	}
+	return baseline.Error(ours, truth) / baseline.Error(theirs, truth), math.Pow(edges(ours)/edges(theirs), 2)
 }
 
 var oneFace struct {

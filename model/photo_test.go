@@ -16,6 +16,7 @@ import (
 
 	"github.com/congeal/congeal/bag"
 	"github.com/congeal/congeal/group"
+	"github.com/congeal/congeal/internal/baseline"
 	"github.com/congeal/congeal/item"
 	"github.com/congeal/congeal/model"
 	"github.com/congeal/congeal/raster"
@@ -114,6 +115,8 @@ func puppetImages(puppets []puppet, w, h int) (images []*raster.Image) {
 	}
 	return images
 }
+
+func photoValues(m *raster.Image) []float64 { return baseline.Rows(m)[0] }
 
 func photoDifference(a, b *raster.Image) float64 {
 	return floats.Distance(photoValues(a), photoValues(b), 2) / math.Sqrt(float64(a.W*a.H))
