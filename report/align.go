@@ -8,7 +8,6 @@ import (
 
 	"github.com/congeal/congeal/align"
 	"github.com/congeal/congeal/item"
-	"github.com/congeal/congeal/raster"
 )
 
 // Align writes the page for congealed images: their mean and an animation before
@@ -63,7 +62,7 @@ func (p *alignPage) tabulate() []chart {
 	}
 	charts = append(charts, itemChart("Score", "Correlation with the template; a dip is a poor match.", "dots", "score"))
 	if !math.IsNaN(median(p.densities)) {
-		charts = append(charts, itemChart("Log density", "How usual each transform is; a dip is an implausible pose.", "dots", "log density"))
+		charts = append(charts, itemChart("Log density", "A dip is a pose unlike the others.", "dots", "log density"))
 	}
 	if len(r.History) > 1 {
 		charts = append(charts, chart{Title: "Convergence", Note: fmt.Sprintf("The %s objective after each round.", r.Objective),
@@ -98,33 +97,4 @@ func (p *alignPage) addFindings() {
 	}
 	p.reassure("Every item found its place.", "None failed, and none matches much worse than the rest. In the film below, the right side should stand still.")
 	p.promoteFlagged()
-}
-
-func (p *alignPage) addStages(ctx context.Context, items item.Collection) error {
-	var stages []stage
-	if r := p.result; len(r.MeanBefore) > 0 && len(r.MeanAfter) > 0 {
-		after := pictureOf(raster.FromPlanes(raster.Float32, r.MeanAfter...), 0, stageSide)
-		before := pictureOf(raster.FromPlanes(raster.Float32, r.MeanBefore...), 0, stageSide).tonedLike(after)
-		stages = append(stages, stage{Title: "Mean", Note: "The better the alignment, the sharper the mean.",
-			Captions: []string{"Before", "After"}, Frames: [][]figure{{before.figure(), after.figure()}}})
-	}
-	film, err := p.film(ctx, items, p.ok, func(i int, m *raster.Image) ([]figure, error) { return p.beforeAndAfter(i, m, stageSide), nil })
-	if film.Title, film.Captions = "Film", []string{"Before", "After"}; len(film.Frames) > 0 {
-		stages = append(stages, film)
-	}
-	if len(stages) > 0 {
-		p.addSection("figures", "Before and after", "Each picture is shown between its own darkest and brightest values, so fading does not show.", stages)
-	}
-	return err
-}
-
-func (p *alignPage) beforeAndAfter(i int, m *raster.Image, side int) []figure {
-	r := p.result
-	before := pictureOf(m, 0, side)
-	if !m.RGB {
-		before = before.stretched()
-	}
-	w, h := fitWithin(r.Width, r.Height, side)
-	after := before.seenFrom(r.Items[i].Transform.Mul(resizing(w, h, r.Width, r.Height)), w, h)
-	return []figure{before.figure(), after.figure()}
 }

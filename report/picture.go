@@ -51,24 +51,33 @@ func resizing(w, h, fullW, fullH int) group.Transform {
 
 // pictureOf shrinks m to the given longest side. Of an image that is not in colour it shows one channel.
 func pictureOf(m *raster.Image, channel, side int) picture {
-	w, h := fitWithin(m.W, m.H, side)
-	shrunk := func(c int) *raster.Plane {
-		if w == m.W && h == m.H {
-			return m.Channel(c)
-		}
-		return m.Channel(c).Resize(w, h)
-	}
-	p := picture{source: resizing(w, h, m.W, m.H), white: math.MaxUint8}
+	channels := []int{min(channel, m.Channels-1)}
 	if m.RGB {
-		p.planes = []*raster.Plane{shrunk(0), shrunk(1), shrunk(2)}
-	} else {
-		p.planes = []*raster.Plane{shrunk(min(channel, m.Channels-1))}
+		channels = []int{0, 1, 2}
 	}
-	if m.Type != raster.Uint8 {
+	p := picture{source: group.Identity(), white: math.MaxUint8}
+	for _, c := range channels {
+		p.planes = append(p.planes, m.Channel(c))
+	}
+	if p = p.shrunk(side); m.Type != raster.Uint8 {
 		p = p.stretched()
 	}
 	if m.Alpha {
-		p.layOnGrey(shrunk(m.Channels - 1))
+		p.layOnGrey(picture{planes: []*raster.Plane{m.Channel(m.Channels - 1)}}.shrunk(side).planes[0])
+	}
+	return p
+}
+
+// shrunk returns p with at most the given longest side.
+func (p picture) shrunk(side int) picture {
+	full := p.planes
+	w, h := fitWithin(full[0].W, full[0].H, side)
+	if w == full[0].W && h == full[0].H {
+		return p
+	}
+	p.planes, p.source = nil, p.source.Mul(resizing(w, h, full[0].W, full[0].H))
+	for _, plane := range full {
+		p.planes = append(p.planes, plane.Resize(w, h))
 	}
 	return p
 }

@@ -144,10 +144,17 @@ function legendEntry(label, colour) {
   return el("span.name", { title: label }, swatch, label);
 }
 
+// drifts tells whether neighbours are more alike than distant values, as in a movie. If not, lines would only scribble.
+function drifts(y) {
+  const gap = (lag) => y.reduce((sum, v, i) => sum + (Math.abs(v - y[(i + lag) % y.length]) || 0), 0);
+  return gap(1) < 0.6 * gap(Math.floor(y.length / 3));
+}
+
 // A chart's series hold their own values, or name a column, which links the chart to the items.
 function chartCard(chart) {
   const linked = chart.series[0].values === undefined;
   const series = chart.series.map((s) => ({ ...s, y: linked ? columnNamed(s.label).values : unpack(s.values, Float32Array) }));
+  if (linked && itemCount > 40 && !series.some((s) => drifts(s.y))) series.forEach((s) => (s.style = "dots"));
   const x = chart.x ?? series[0].y.map((_, i) => i + chart.first);
   return el("div.card", {},
     el("div.title", {}, el("h3", {}, chart.title), series.length > 1 && el("div.legend", {}, series.map((s, k) => legendEntry(s.label, levelColour(k))))),
