@@ -163,7 +163,7 @@ func (r *Result) addDensities(ctx context.Context) error {
 		return nil
 	}
 	centre := [2]float64{float64(r.Width-1) / 2, float64(r.Height-1) / 2}
-	estimate, err := density.Fit(ctx, transforms, density.Options{Family: r.Family, Shift: true, Centre: centre, MaxSamples: 128})
+	estimate, err := density.Fit(ctx, transforms, density.Options{Family: r.Family, Shift: true, Centre: centre, MaxSamples: 64})
 	if err != nil {
 		return err
 	}

@@ -150,7 +150,7 @@ func (c *comparison) fitTone(m *match) {
 func (c *comparison) addTo(s stack, l int, v *view, m match) {
 	g := c.target
 	w, h, _ := g.canvas.grid(l)
-	if l != g.level || g.canvas.distance(m.Pose, c.pose) > 0.03*float64(int(1)<<l) {
+	if l != g.level || g.canvas.distance(m.Pose, c.pose) > restingMove*float64(int(1)<<l) {
 		c.warped = raster.Reuse(c.warped, w, h)
 		v.warp(c.warped, l, m.Pose)
 	}

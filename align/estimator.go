@@ -166,11 +166,19 @@ func (e *estimator) fit(f *fitter, p *period, i int, m *member, sum *rounds.Sum)
 	w, h, _ := c.grid(p.Next)
 	found.Pose = found.Pose.Mul(p.Gauge)
 	m.Match.Pose = found.Pose
-	f.addTo(stackIn(sum.Plane(p.key(halves[i%2]), 2*w*h)), p.Next, f.view, found)
+	f.addTo(stackIn(sum.Plane(p.key(e.halfOf(i)), 2*w*h)), p.Next, f.view, found)
 }
 
-// halves name the two stacks, of even and of odd items.
+// halves name the two stacks that a template is pooled from.
 var halves = [2]string{"even", "odd"}
+
+// halfOf deals the items to the halves: a chunk at a time if there are plenty, so that each chunk fills only one.
+func (e *estimator) halfOf(i int) string {
+	if len(e.Periods) == 1 && e.Count >= 32 {
+		i /= e.ChunkSize()
+	}
+	return halves[i%2]
+}
 
 // locate gives a member its first pose, and reports whether it matches.
 func (e *estimator) locate(f *fitter, m *member) bool {

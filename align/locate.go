@@ -8,7 +8,7 @@ import (
 
 // A distant pose replaces the one found nearby only on this much evidence, in nats.
 const (
-	jumpEvidence = 6
+	jumpEvidence = 10
 	turnEvidence = 30 // more than a glyph that merely resembles the template can give: a 6 stays a 6
 )
 
@@ -28,7 +28,7 @@ func (t *template) accepts(m match) bool {
 func (f *fitter) locate() match {
 	t, best := f.template, f.approach(f.home)
 	worthLooking := func(needed float64) bool {
-		typical := match{Score: (1 + 2*t.Typical) / 3, Samples: best.Samples}
+		typical := match{Score: t.Typical, Samples: best.Samples}
 		return !t.accepts(best) || best.Score < 0.9*t.Typical && typical.evidence() > best.evidence()+needed
 	}
 	consider := func(poses []group.Transform, needed float64) {

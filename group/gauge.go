@@ -36,7 +36,7 @@ func Gauge(transforms []Transform, x, y float64) Transform {
 		for _, v := range mean {
 			size += v * v
 		}
-		if size < 1e-18 {
+		if size < 1e-16 {
 			break
 		}
 	}

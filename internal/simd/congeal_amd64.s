@@ -5,14 +5,16 @@
 #include "textflag.h"
 
 // func warpAVX2(dst *float32, src *float32, w int, h int, stride int, constants *[14][8]float32)
-// Requires: AVX, AVX2, FMA3
-TEXT ·warpAVX2(SB), NOSPLIT, $0-48
+// Requires: AVX, AVX2, CMOV, FMA3
+TEXT ·warpAVX2(SB), $2080-48
 	MOVQ    dst+0(FP), AX
 	MOVQ    src+8(FP), CX
 	MOVQ    w+16(FP), DX
 	MOVQ    h+24(FP), BX
 	MOVQ    stride+32(FP), SI
 	MOVQ    constants+40(FP), DI
+	LEAQ    31(SP), R8
+	ANDQ    $-32, R8
 	LEAQ    (CX)(SI*4), SI
 	VXORPS  Y0, Y0, Y0
 	VMOVUPS (DI), Y1
@@ -21,62 +23,106 @@ TEXT ·warpAVX2(SB), NOSPLIT, $0-48
 row:
 	VXORPS Y0, Y0, Y3
 	VXORPS Y0, Y0, Y4
-	XORQ   R8, R8
+	XORQ   R9, R9
 
-pixels:
-	VADDPS       Y3, Y1, Y5
-	VADDPS       64(DI), Y3, Y3
-	VMAXPS       Y0, Y5, Y6
-	VMINPS       192(DI), Y6, Y6
-	VMINPS       256(DI), Y6, Y7
-	VCMPPS       $0x00, Y5, Y6, Y5
-	VCVTTPS2DQ   Y7, Y7
-	VCVTDQ2PS    Y7, Y8
-	VSUBPS       Y8, Y6, Y8
-	VADDPS       Y4, Y2, Y6
-	VADDPS       96(DI), Y4, Y4
-	VMAXPS       Y0, Y6, Y9
-	VMINPS       224(DI), Y9, Y9
-	VMINPS       288(DI), Y9, Y10
-	VCMPPS       $0x00, Y6, Y9, Y6
-	VCVTTPS2DQ   Y10, Y10
-	VCVTDQ2PS    Y10, Y11
-	VSUBPS       Y11, Y9, Y11
-	VANDPS       Y6, Y5, Y5
-	VPMULLD      416(DI), Y10, Y6
-	VPADDD       Y7, Y6, Y6
-	VPERMQ       $0xd8, Y6, Y6
-	VEXTRACTI128 $0x01, Y6, X7
-	VPCMPEQD     Y0, Y0, Y9
-	VXORPS       Y0, Y0, Y10
-	VGATHERDPD   Y9, (CX)(X6*4), Y10
-	VPCMPEQD     Y0, Y0, Y9
-	VXORPS       Y0, Y0, Y12
-	VGATHERDPD   Y9, (CX)(X7*4), Y12
-	VSHUFPS      $0x88, Y12, Y10, Y9
-	VSHUFPS      $0xdd, Y12, Y10, Y10
-	VSUBPS       Y9, Y10, Y10
-	VFMADD231PS  Y10, Y8, Y9
-	VPCMPEQD     Y0, Y0, Y10
-	VXORPS       Y0, Y0, Y12
-	VGATHERDPD   Y10, (SI)(X6*4), Y12
-	VPCMPEQD     Y0, Y0, Y6
-	VXORPS       Y0, Y0, Y10
-	VGATHERDPD   Y6, (SI)(X7*4), Y10
-	VSHUFPS      $0x88, Y10, Y12, Y6
-	VSHUFPS      $0xdd, Y10, Y12, Y7
-	VSUBPS       Y6, Y7, Y7
-	VFMADD231PS  Y7, Y8, Y6
-	VSUBPS       Y9, Y6, Y6
-	VFMADD231PS  Y6, Y11, Y9
+run:
+	LEAQ    128(R9), R10
+	CMPQ    R10, DX
+	CMOVQGT DX, R10
+	MOVQ    R9, R12
+	MOVQ    R8, R11
+
+locate:
+	VADDPS     Y3, Y1, Y5
+	VADDPS     64(DI), Y3, Y3
+	VMAXPS     Y0, Y5, Y6
+	VMINPS     192(DI), Y6, Y6
+	VMINPS     256(DI), Y6, Y7
+	VCMPPS     $0x00, Y5, Y6, Y5
+	VCVTTPS2DQ Y7, Y7
+	VCVTDQ2PS  Y7, Y8
+	VSUBPS     Y8, Y6, Y6
+	VMOVUPS    Y6, 64(R11)
+	VADDPS     Y4, Y2, Y6
+	VADDPS     96(DI), Y4, Y4
+	VMAXPS     Y0, Y6, Y8
+	VMINPS     224(DI), Y8, Y8
+	VMINPS     288(DI), Y8, Y9
+	VCMPPS     $0x00, Y6, Y8, Y6
+	VCVTTPS2DQ Y9, Y9
+	VCVTDQ2PS  Y9, Y10
+	VSUBPS     Y10, Y8, Y8
+	VMOVUPS    Y8, 96(R11)
+	VANDPS     Y6, Y5, Y5
+	VMOVUPS    Y5, 32(R11)
+	VPMULLD    416(DI), Y9, Y5
+	VPADDD     Y7, Y5, Y5
+	VMOVDQU    Y5, (R11)
+	ADDQ       $0x00000080, R11
+	ADDQ       $0x08, R12
+	CMPQ       R12, R10
+	JLT        locate
+	MOVQ       R8, R11
+
+read:
+	MOVL         (R11), R12
+	VBROADCASTSD (CX)(R12*4), Y5
+	VBROADCASTSD (SI)(R12*4), Y6
+	MOVL         4(R11), R12
+	VBROADCASTSD (CX)(R12*4), Y7
+	VBLENDPD     $0x02, Y7, Y5, Y5
+	VBROADCASTSD (SI)(R12*4), Y7
+	VBLENDPD     $0x02, Y7, Y6, Y6
+	MOVL         8(R11), R12
+	VBROADCASTSD (CX)(R12*4), Y7
+	VBROADCASTSD (SI)(R12*4), Y8
+	MOVL         12(R11), R12
+	VBROADCASTSD (CX)(R12*4), Y9
+	VBLENDPD     $0x02, Y9, Y7, Y7
+	VBROADCASTSD (SI)(R12*4), Y9
+	VBLENDPD     $0x02, Y9, Y8, Y8
+	MOVL         16(R11), R12
+	VBROADCASTSD (CX)(R12*4), Y9
+	VBLENDPD     $0x04, Y9, Y5, Y5
+	VBROADCASTSD (SI)(R12*4), Y9
+	VBLENDPD     $0x04, Y9, Y6, Y6
+	MOVL         20(R11), R12
+	VBROADCASTSD (CX)(R12*4), Y9
+	VBLENDPD     $0x08, Y9, Y5, Y5
+	VBROADCASTSD (SI)(R12*4), Y9
+	VBLENDPD     $0x08, Y9, Y6, Y6
+	MOVL         24(R11), R12
+	VBROADCASTSD (CX)(R12*4), Y9
+	VBLENDPD     $0x04, Y9, Y7, Y7
+	VBROADCASTSD (SI)(R12*4), Y9
+	VBLENDPD     $0x04, Y9, Y8, Y8
+	MOVL         28(R11), R12
+	VBROADCASTSD (CX)(R12*4), Y9
+	VBLENDPD     $0x08, Y9, Y7, Y7
+	VBROADCASTSD (SI)(R12*4), Y9
+	VBLENDPD     $0x08, Y9, Y8, Y8
+	VSHUFPS      $0x88, Y7, Y5, Y9
+	VSHUFPS      $0xdd, Y7, Y5, Y5
+	VSUBPS       Y9, Y5, Y5
+	VFMADD231PS  64(R11), Y5, Y9
+	VSHUFPS      $0x88, Y8, Y6, Y5
+	VSHUFPS      $0xdd, Y8, Y6, Y6
+	VSUBPS       Y5, Y6, Y6
+	VFMADD231PS  64(R11), Y6, Y5
+	VSUBPS       Y9, Y5, Y5
+	VFMADD231PS  96(R11), Y5, Y9
 	VSUBPS       352(DI), Y9, Y9
 	VMULPS       320(DI), Y9, Y9
+	VMOVUPS      32(R11), Y5
 	VMOVUPS      384(DI), Y6
 	VBLENDVPS    Y5, Y9, Y6, Y9
-	VMOVUPS      Y9, (AX)(R8*4)
-	ADDQ         $0x08, R8
-	CMPQ         R8, DX
-	JLT          pixels
+	VMOVUPS      Y9, (AX)(R9*4)
+	ADDQ         $0x08, R9
+	ADDQ         $0x00000080, R11
+	CMPQ         R9, R10
+	JLT          read
+	CMPQ         R9, DX
+	JLT          run
 	VADDPS       128(DI), Y1, Y1
 	VADDPS       160(DI), Y2, Y2
 	LEAQ         (AX)(DX*4), AX

@@ -43,7 +43,7 @@ func TestFilterKernelsMatchTheirTwins(t *testing.T) {
 func TestWarpLinearMatchesItsTwin(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for trial := range 60 {
-		w, stride := 8+8*(trial%4), 1+random.IntN(40)
+		w, stride := 8+88*(trial%4), 1+random.IntN(40)
 		src := holedPlane(random, stride*(1+random.IntN(40)), 0.02)
 		var m [6]float64
 		for k := range m {
@@ -82,4 +82,11 @@ func TestSumTilesAndAccumulateMatchTheirTwins(t *testing.T) {
 	Accumulate(got, got[n:], item, weight[:w], Tone{2, 0.5})
 	accumulateGo(want, want[n:], item, weight[:w], Tone{2, 0.5})
 	holdPlanes(t, "Accumulate", got, want)
+}
+
+func BenchmarkWarpLinear(b *testing.B) {
+	src, dst := holedPlane(rand.New(rand.NewPCG(1, 4)), 256*256, 0), make([]float32, 256*256)
+	for b.Loop() {
+		WarpLinear(dst, 256, src, 256, [6]float64{0.998, -0.06, 7.3, 0.06, 0.998, -8.1}, Tone{1, 0}, 0)
+	}
 }

@@ -43,15 +43,20 @@ func read(from Mem) vector {
 	return v
 }
 
-// warp reads each pair of neighbours as one double, which halves the gathers.
+// warp reads each pair of neighbours as one double. Broadcasts and blends beat the gather instructions.
 func warp() {
-	TEXT("warpAVX2", NOSPLIT, "func(dst, src *float32, w, h, stride int, constants *[14][8]float32)")
+	TEXT("warpAVX2", 0, "func(dst, src *float32, w, h, stride int, constants *[14][8]float32)")
 	Pragma("noescape")
 	dst, src, w, h, stride, table := load("dst"), load("src"), load("w"), load("h"), load("stride"), load("constants")
 	// The rows of constants. The first six are for x and then y.
 	const start, across, down, last, lastCell, gain, offset, fill, width = 0, 2, 4, 6, 8, 10, 11, 12, 13
 	constant := func(k int) Mem { return Mem{Base: table, Disp: 32 * k} }
-	below, i := GP64(), GP64()
+	// A run of pixels is located first and read afterwards. In one loop, the long chain from place to value would stall.
+	const run = 128
+	below, i, end, slot, places := GP64(), GP64(), GP64(), GP64(), GP64()
+	LEAQ(AllocLocal(16*run+32).Offset(31), places)
+	ANDQ(I8(-32), places)
+	indices, insides, fractions := Mem{Base: slot}, Mem{Base: slot, Disp: 32}, [2]Mem{{Base: slot, Disp: 64}, {Base: slot, Disp: 96}}
 	LEAQ(Mem{Base: src, Index: stride, Scale: 4}, below)
 	zero := YMM()
 	VXORPS(zero, zero, zero)
@@ -60,7 +65,14 @@ func warp() {
 	Label("row")
 	along := [2]vector{op(VXORPS, zero, zero), op(VXORPS, zero, zero)}
 	XORQ(i, i)
-	Label("pixels")
+	Label("run")
+	LEAQ(Mem{Base: i, Disp: run}, end)
+	CMPQ(end, w)
+	CMOVQGT(w, end)
+	located := GP64()
+	MOVQ(i, located)
+	MOVQ(places, slot)
+	Label("locate")
 	var inside, cell, fraction [2]vector
 	for k := range 2 {
 		at := op(VADDPS, along[k], row[k])
@@ -70,38 +82,52 @@ func warp() {
 		VCMPPS(equal, at, clamped, inside[k])
 		VCVTTPS2DQ(cell[k], cell[k])
 		VCVTDQ2PS(cell[k], fraction[k])
-		VSUBPS(fraction[k], clamped, fraction[k])
+		VMOVUPS(op(VSUBPS, fraction[k], clamped), fractions[k])
 	}
-	VANDPS(inside[1], inside[0], inside[0])
-	index, high := YMM(), XMM()
-	VPMULLD(constant(width), cell[1], index)
-	VPADDD(cell[0], index, index)
-	VPERMQ(U8(0xd8), index, index)
-	VEXTRACTI128(U8(1), index, high)
-	var lines [2]vector
-	for k, base := range []reg.Register{src, below} {
-		var pairs [2]vector
-		for half, indices := range []reg.Register{index.AsX(), high} {
-			mask := YMM()
-			VPCMPEQD(zero, zero, mask)
-			pairs[half] = op(VXORPS, zero, zero)
-			VGATHERDPD(mask, Mem{Base: base, Index: indices, Scale: 4}, pairs[half])
+	VMOVUPS(op(VANDPS, inside[1], inside[0]), insides)
+	index := op(VPMULLD, constant(width), cell[1])
+	VMOVDQU(op(VPADDD, cell[0], index), indices)
+	ADDQ(U32(128), slot)
+	ADDQ(U8(8), located)
+	CMPQ(located, end)
+	JLT(LabelRef("locate"))
+
+	MOVQ(places, slot)
+	Label("read")
+	var pairs [2][2]vector // for each row, those of lanes 0, 1, 4, 5 and of lanes 2, 3, 6, 7
+	for lane := range 8 {
+		at, half, place := GP64(), lane/2%2, lane%2+lane/4*2
+		MOVL(indices.Offset(4*lane), at.As32())
+		for k, base := range []reg.Register{src, below} {
+			pair := YMM()
+			VBROADCASTSD(Mem{Base: base, Index: at, Scale: 4}, pair)
+			if place == 0 {
+				pairs[k][half] = pair
+			} else {
+				VBLENDPD(U8(1<<place), pair, pairs[k][half], pairs[k][half])
+			}
 		}
+	}
+	var lines [2]vector
+	for k, pairs := range pairs {
 		left, right := YMM(), YMM()
 		VSHUFPS(U8(0x88), pairs[1], pairs[0], left)
 		VSHUFPS(U8(0xdd), pairs[1], pairs[0], right)
-		VFMADD231PS(op(VSUBPS, left, right), fraction[0], left)
+		VFMADD231PS(fractions[0], op(VSUBPS, left, right), left)
 		lines[k] = left
 	}
 	value := lines[0]
-	VFMADD231PS(op(VSUBPS, value, lines[1]), fraction[1], value)
+	VFMADD231PS(fractions[1], op(VSUBPS, value, lines[1]), value)
 	VSUBPS(constant(offset), value, value)
 	VMULPS(constant(gain), value, value)
-	VBLENDVPS(inside[0], value, read(constant(fill)), value)
+	VBLENDVPS(read(insides), value, read(constant(fill)), value)
 	VMOVUPS(value, Mem{Base: dst, Index: i, Scale: 4})
 	ADDQ(U8(8), i)
+	ADDQ(U32(128), slot)
+	CMPQ(i, end)
+	JLT(LabelRef("read"))
 	CMPQ(i, w)
-	JLT(LabelRef("pixels"))
+	JLT(LabelRef("run"))
 	for k := range 2 {
 		VADDPS(constant(down+k), row[k], row[k])
 	}
