@@ -149,7 +149,7 @@ func (s *space) marks(points [][3]float64) layer {
 
 // surface returns an item's own mesh, with its pose taken out.
 func (s *space) surface(m *mesh.Mesh, pose group.Transform) layer {
-	coarse := coarsened(m, thumbnailCorners).Outward()
+	coarse := coarsened(m, thumbnailCorners).Cleaned()
 	l := layer{Style: "surface", Paint: "plain", Points: s.pack(coarse.Vertices, s.view.Mul(pose.Inverse()))}
 	for _, face := range coarse.Faces {
 		l.Faces = append(l.Faces, uint16(face[0]), uint16(face[1]), uint16(face[2]))
