@@ -56,7 +56,7 @@ func againstEigenfaces(t *testing.T, m *model.Model, seen, unseen []*raster.Imag
 		drawn = append(drawn, drawPhoto(t, m, projectPhoto(t, m, image).Scores))
 	}
 	ours, truth := baseline.Rows(drawn...), baseline.Rows(unseen...)
-	theirs := baseline.Rebuild(baseline.Rows(seen...), truth, 20)
+	theirs := baseline.Rebuild(baseline.Rows(seen...), truth, m.Rank())
 	edges := func(rows [][]float64) float64 {
 		all := slices.Concat(rows...)
 		return floats.Distance(all[seen[0].W:], all[:len(all)-seen[0].W], 2)

@@ -55,7 +55,7 @@ func (p *photoMatching) step(ctx context.Context, f *fit, c chunk, sum *rounds.S
 		if vector = append(vector, s.subject().Times...); e.Frames == 1 {
 			s.Pose = s.Pose.Mul(flow.Unpose(e.Sheet(vector, 0), f.Model.Pose))
 		}
-		if p.Round == int(flow.Knob("mr", 4))-1 {
+		if p.Round == matchingRounds-1 {
 			m.Aligned = e.tuples(vector, 1)
 		}
 		simd.AddScaled(sum.Plane("vectors", e.Len()), 1, vector)
@@ -74,7 +74,7 @@ func (p *photoMatching) reduce(f *fit, total *rounds.Sum) (bool, error) {
 		variance[min(i/(e.W*e.H)%(2+e.Channels)/2, 1)] += float64(squares[i]/count-mean[i]*mean[i]) / float64(e.nodes())
 	}
 	f.History = append(f.History, Step{Stage: "matching", Objective: max(variance[1], 0) * e.Spread * e.Spread / float64(e.Channels)})
-	if p.Round++; p.Round == int(flow.Knob("mr", 4)) {
+	if p.Round++; p.Round == matchingRounds {
 		f.Stages[len(f.Stages)-1].(*photoScoring).Marks = p.Marks
 		return true, nil
 	}

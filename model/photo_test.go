@@ -122,17 +122,18 @@ func photoDifference(a, b *raster.Image) float64 {
 	return floats.Distance(photoValues(a), photoValues(b), 2) / math.Sqrt(float64(a.W*a.H))
 }
 
-// featureMiss returns the farthest that the first puppet's features land from the others'.
-func featureMiss(t *testing.T, m *model.Model, items item.Collection, puppets []puppet) (worst float64) {
+// featureMiss returns how far the first puppet's features land from the others', as a root mean square.
+func featureMiss(t *testing.T, m *model.Model, items item.Collection, puppets []puppet) float64 {
 	t.Helper()
 	carried, err := m.Transfer(t.Context(), items, 0, puppets[0].features(), nil)
 	if err != nil {
 		t.Fatal(err)
 	}
-	for i, p := range puppets {
-		worst = max(worst, floats.Distance(carried[i].Landmarks.Data, p.features().Data, math.Inf(1)))
+	var got, want []float64
+	for i, p := range puppets[1:] {
+		got, want = append(got, carried[i+1].Landmarks.Data...), append(want, p.features().Data...)
 	}
-	return worst
+	return floats.Distance(got, want, 2) / math.Sqrt(float64(len(got)/2))
 }
 
 func TestPhotosAreDrawnFromTwoScoresAndSurviveAFile(t *testing.T) {
@@ -149,10 +150,13 @@ func TestPhotosAreDrawnFromTwoScoresAndSurviveAFile(t *testing.T) {
 	if a, b := m.Mode(0), m.Mode(1); math.Abs(floats.Dot(a, a)-1)+math.Abs(floats.Dot(a, b)) > 1e-6 {
 		t.Error("the modes are not orthonormal")
 	}
+	if ratio, _ := againstEigenfaces(t, m, images[3:], images[:3]); ratio > 0.25 {
+		t.Errorf("unseen faces are drawn with %.2f of the error of as many eigenfaces", ratio)
+	}
 	for _, image := range images[:3] {
 		f := projectPhoto(t, m, image)
-		if miss := photoDifference(drawPhoto(t, m, f.Scores), image); miss > 2 || f.Pose != group.Identity() {
-			t.Errorf("drawn %.1f grey levels off, with pose %v", miss, f.Pose)
+		if f.Pose != group.Identity() {
+			t.Errorf("the pose is %v, though none was asked for", f.Pose)
 		}
 		for j := 500; j < 1500; j += 97 {
 			if p := f.Points.At(j); math.Abs(float64(image.Gray().Bilinear(p[0], p[1]))-p[2]) > 12 {
@@ -194,7 +198,7 @@ func TestPhotoPoseIsTakenOutAtAWorkingSize(t *testing.T) {
 			t.Errorf("the pose of item %d is off by %v", i, miss)
 		}
 	}
-	if miss := featureMiss(t, result.Model, items, puppets); miss > 2.5 {
+	if miss := featureMiss(t, result.Model, items, puppets); miss > 1.5 {
 		t.Errorf("features land %.1f px off", miss)
 	}
 }
@@ -222,7 +226,7 @@ func TestPhotoRegionsLeaveOutTheGround(t *testing.T) {
 			t.Errorf("%s: the mean is %v in the corner and %v on the cheek, with layout %v", name, corner, middle, mean.Layout)
 		}
 		// The model made with masks is used here without them.
-		if miss := featureMiss(t, m, images, puppets); miss > 1.5 {
+		if miss := featureMiss(t, m, images, puppets); miss > 1 {
 			t.Errorf("%s: features land %.1f px off", name, miss)
 		}
 	}

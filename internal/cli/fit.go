@@ -93,6 +93,9 @@ func (j *job) sayModel(result *model.Result) {
 	if len(result.History) > 0 {
 		j.summary.say("Objective by round: %s.", describeHistory(result.History))
 	}
+	if m.MixedHands() {
+		j.summary.say("Some surfaces look like mirror images of the others. If left and right are to be pooled, fit again with --mirror.")
+	}
 	j.summary.say("Stopped: %s.", result.Stopped)
 	j.summary.say("%d modes explain %.1f%% of the variance.", m.Rank(), 100*m.Explained())
 	for key, value := range map[string]any{

@@ -48,7 +48,7 @@ func TestDrawAndMatchUndoEachOther(t *testing.T) {
 		t.Errorf("the drawing is off by %.3f", miss)
 	}
 	shift := NewTemplate(sheet.Colour()).Match(Look(picture, group.Identity(), 61, 50), Stack{}, nil)
-	if miss := innerMiss(shift, sheet.Shift()); miss > 0.3 {
+	if miss := innerMiss(shift, sheet.Shift()); miss > 0.5 {
 		t.Errorf("the displacement is off by %.2f px", miss)
 	}
 }

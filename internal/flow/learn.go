@@ -68,7 +68,6 @@ func (b *Basis) Learn(lesson Lesson, velocity []float32) {
 			change, row := b.Sheet(step.Row(k), f), b.Sheet(b.Row(k), f)
 			smoothStep(change.Shift(), row.Shift(), tensor)
 			if k > 0 {
-				simd.AddScaled(change.Colour().Data, -float32(Knob("ridge",0)), row.Colour().Data)
 				simd.AddScaled(change.Colour().Data, -smoothing, row.Colour().Data)
 				simd.AddScaled(change.Colour().Data, smoothing, a.blur(row.Colour(), 1).Data)
 			}
@@ -89,7 +88,7 @@ func smoothStep(pull, shift, tensor Stack) {
 	copy(system.Pix(bx), a.halve(pull.Slice(0, 1)).Data)
 	copy(system.Pix(by), a.halve(pull.Slice(1, 2)).Data)
 	change := a.clone(before)
-	a.relax(change, system, float32(Knob("lstiff",stiffness)), damping, sweeps)
+	a.relax(change, system, stiffness, damping, sweeps)
 	simd.AddScaled(change.Data, -1, before.Data)
 	copy(pull.Data, a.double(change, pull.W, pull.H).Data)
 }

@@ -12,12 +12,10 @@ const (
 	// outlier is the squared difference of contrast that halves a pixel's weight.
 	outlier = 0.5
 	// stiffness ties a node to its neighbours, against a squared gradient of contrast of about 0.1.
-	stiffness = 0.04
+	stiffness = 0.07
 	// pinStrength is that of a known landmark, on the same scale.
 	pinStrength = 20
 )
-
-var Knob = func(n string, v float64) float64 { return v }
 
 // A Pin says that the node at From belongs at To.
 type Pin struct{ From, To [2]float64 }
@@ -50,8 +48,8 @@ func (a *arena) contrastPyramid(colour Stack, count int) []Stack {
 // is much the same under another light or on another person.
 func (a *arena) contrast(colour Stack) Stack {
 	detail := a.clone(colour)
-	simd.AddScaled(detail.Data, -1, a.blur(colour, Knob("reach",reach)).Data)
-	gain := a.blur(a.energy(detail), Knob("reach",reach)).Data
+	simd.AddScaled(detail.Data, -1, a.blur(colour, reach).Data)
+	gain := a.blur(a.energy(detail), reach).Data
 	floor := faint * faint * float32(colour.Len())
 	for i, energy := range gain {
 		gain[i] = 1 / sqrt(energy+floor)
@@ -79,7 +77,7 @@ func (t *Template) Match(view View, prior Stack, pins []Pin) Stack {
 	departure := a.halve(a.like(priors[len(priors)-1], 2))
 	for l := len(t.levels) - 1; ; l-- {
 		level := matchLevel{t.levels[l], View{pictures[l], seen[l]}, priors[l], float64(int(1) << l)}
-		for range int(Knob("warps",2)) + min(l, 2) {
+		for range 3 + min(l, 2) {
 			level.improve(departure, pins)
 		}
 		departure = a.double(departure, priors[l].W, priors[l].H)
@@ -112,7 +110,7 @@ func (m matchLevel) improve(departure Stack, pins []Pin) {
 		m.hold(system, shift, pin)
 	}
 	const damping, sweeps = 0.003, 8
-	a.relax(departure, system, float32(Knob("stiff",stiffness)), float32(Knob("damp",damping)), int(Knob("sweeps",sweeps)))
+	a.relax(departure, system, stiffness, damping, sweeps)
 }
 
 // compare returns the equations for the small displacement at which a view would show the template.
