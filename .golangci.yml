@@ -7,7 +7,13 @@ linters:
     - revive
     - unconvert
     - unparam
+  settings:
+    staticcheck:
+      checks: [all, -QF1005] # math.Pow(x, 2) reads better than a long x written twice
   exclusions:
     presets: [std-error-handling]
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
 formatters:
   enable: [gofmt]

@@ -42,7 +42,7 @@ func (f *fitter) vote(b ballot) {
 			unit[i] = 1
 			row, _ := solve(h, unit, 6)
 			size := sofar[i]*c.radius()/scale - step[i]
-			variance := max(quadratic(scatter, row), row[i]*float64(f.spread)) + math.Pow(leastMotion/scale/2, 2)
+			variance := max(quadratic(scatter, row), row[i]*float64(f.spread)) + leastMotion*leastMotion/(4*scale*scale)
 			squared, motion = squared+size*size/variance/float64(len(option.generators)), math.Hypot(motion, size)
 		}
 		b[1+2*k] += min(squared, 16)

@@ -51,6 +51,7 @@ func (s *Auction) Solve(ctx context.Context, a, b []float64, dim int, slack floa
 	} else if m, epsilon, err = p.open(ctx); err != nil {
 		return nil, err
 	}
+	defer m.close()
 	// Sets that all but coincide need finer steps than their spacing suggests.
 	for scale := grain; ; {
 		last := max(slack, 1e-9) * scale

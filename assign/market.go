@@ -2,6 +2,8 @@ package assign
 
 import (
 	"math"
+	"slices"
+	"sync"
 
 	"github.com/congeal/congeal/internal/simd"
 )
@@ -36,8 +38,19 @@ type bidder struct {
 	holds  int32
 }
 
+// spareBidders holds the storage of closed markets. Bidders are most of a market, and a fit opens thousands.
+var spareBidders = sync.Pool{New: func() any { return new([]bidder) }}
+
+// close gives up the market's bidders.
+func (m *market) close() {
+	spare := m.bidders[:0]
+	m.bidders = nil
+	spareBidders.Put(&spare)
+}
+
 func newMarket(a, b []float64, dim int) *market {
-	m := &market{dim: dim, a: a, b: b, bidders: make([]bidder, len(a)/dim), tree: newTree(b, dim), floor: -simd.Far}
+	m := &market{dim: dim, a: a, b: b, tree: newTree(b, dim), floor: -simd.Far}
+	m.bidders = slices.Grow(*spareBidders.Get().(*[]bidder), len(a)/dim)[:len(a)/dim]
 	m.walker = m.tree.newWalker()
 	m.prices, m.owners = make([]float64, m.tree.leafCount()*simd.LeafSize), make([]int32, len(b)/dim)
 	for j := len(m.owners); j < len(m.prices); j++ {
@@ -47,7 +60,7 @@ func newMarket(a, b []float64, dim int) *market {
 		m.owners[j] = nobody
 	}
 	for i := range m.bidders {
-		m.bidders[i].holds = nobody
+		m.bidders[i] = bidder{holds: nobody}
 	}
 	if len(b) > len(a) {
 		m.surplus, m.floor = newSurplus(len(m.owners), len(m.bidders)), 0

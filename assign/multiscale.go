@@ -39,6 +39,7 @@ func openMarket(ctx context.Context, a, b []float64, dim int) (*market, float64,
 		return nil, 0, err
 	}
 	m.inherit(coarse, firstMargin*grain)
+	coarse.close()
 	return m, firstEpsilon * grain, nil
 }
 

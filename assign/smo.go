@@ -47,7 +47,10 @@ func SMO(ctx context.Context, a, b []float64, dim int, start []int32) ([]int32, 
 	sweeps := 2 + r.n/32
 	for _, stage := range stages {
 		r.weigh(stage.softness, stage.penalty*grain)
-		for sweep := 0; sweep < sweeps && ctx.Err() == nil && r.sweep() > 0; sweep++ {
+		for range sweeps {
+			if ctx.Err() != nil || r.sweep() <= 0 {
+				break
+			}
 		}
 	}
 	partners, err := harden(ctx, r.n, r.n, func(i int, row []float64) {

@@ -132,7 +132,8 @@ func (net *network) bestSinks(i int) (best [newRoutes]keyed) {
 	}
 	for j, price := range net.prices {
 		value, k := squaredDistance(net.a.at(i), net.b.at(j))+price, newRoutes
-		for ; k > 0 && value < best[k-1].key; k-- {
+		for k > 0 && value < best[k-1].key {
+			k--
 		}
 		if k < newRoutes {
 			copy(best[k+1:], best[k:])

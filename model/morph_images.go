@@ -146,7 +146,7 @@ func (p *imagePair) transport(ctx context.Context, w, h int) (flow.Stack, error)
 	}
 	pins := pinsBetween(ink[0], ink[0])
 	for _, pair := range matching.Pairs {
-		pins[pair.A].To = [2]float64(ink[1].At(int(pair.B)))
+		pins[pair.A].To = [2]float64(ink[1].At(pair.B))
 	}
 	return flow.Interpolate(pins, w, h), nil
 }

@@ -43,7 +43,7 @@ func (p *photoScoring) step(ctx context.Context, f *fit, c chunk, sum *rounds.Su
 	b := e.basis(model)
 	for i, m := range c.active {
 		s := m.Work.(*shot)
-		probes := append(s.Scores, 1)
+		probes := slices.Concat(s.Scores, []float64{1})
 		s.Scores = make([]float64, model.Rank())
 		simd.MulAdd(s.Scores, p.Whiten, probes, model.Rank(), len(probes), 1)
 		s.Fit = b.Refine(s.subject(), s.Fit, flow.Search{Steps: 3, Pose: model.Pose, Prior: scorePrior})

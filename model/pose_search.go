@@ -118,9 +118,9 @@ func positions(b bag.Bag, spatial int) [][3]float64 {
 	return points
 }
 
-// bagOf is the reverse of positions.
-func bagOf(points [][3]float64, spatial int) bag.Bag {
-	b := bag.New(len(points), spatial)
+// bagOf is the reverse of positions, in three dimensions.
+func bagOf(points [][3]float64) bag.Bag {
+	b := bag.New(len(points), 3)
 	for i := range points {
 		copy(b.At(i), points[i][:])
 	}

@@ -174,7 +174,8 @@ func (m *Model) invent(q *Quality, pool []Fitted, trials [][]trial) {
 	for range qualitySamples {
 		scores := m.Sample(random)
 		for at, modes := range q.Modes {
-			cut := append(scores[:modes:modes], make([]float64, m.Rank()-modes)...)
+			cut := make([]float64, m.Rank())
+			copy(cut, scores[:modes])
 			nearest, least := 0, math.Inf(1)
 			for p, f := range pool {
 				// The squared distance has a part along the modes, and the item's own part off them.

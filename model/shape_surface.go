@@ -93,7 +93,7 @@ func (surfaceMethod) project(_ context.Context, m *Model, it item.Item) (Fitted,
 // landOn returns the points that a warp found, exactly on the surface, to which pose takes the template's frame.
 func landOn(surface *mesh.Mesh, warper *register.Warper, closed register.Cloud, pose group.Transform) Fitted {
 	hovering := (&mesh.Mesh{Vertices: closed.Positions()}).Moved(pose)
-	return Fitted{Status: item.OK, Pose: pose, Points: bagOf(warper.Land(hovering.Vertices, surface), 3)}
+	return Fitted{Status: item.OK, Pose: pose, Points: bagOf(warper.Land(hovering.Vertices, surface))}
 }
 
 func (surfaceMethod) draw(m *Model, tuples bag.Bag) item.Item {
@@ -122,7 +122,7 @@ func (surfaceMethod) carry(m *Model, from Fitted, landmarks bag.Bag) placer {
 			nearest, _ := locator.Closest(to.Pose.Apply(group.Shift(offsets[l][:]...).Apply(target.At(spot))))
 			placed[l] = surface.At(nearest)
 		}
-		return bagOf(placed, 3)
+		return bagOf(placed)
 	}
 }
 

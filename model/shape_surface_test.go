@@ -37,7 +37,7 @@ func hills(side int, lean float64) (*mesh.Mesh, bag.Bag) {
 			m.Faces = append(m.Faces, [3]int32{a, a - 1, a - s}, [3]int32{a - 1, a - s - 1, a - s})
 		}
 	}
-	return m, bagOf([][3]float64{at(peaks[0][0], peaks[0][1]), at(peaks[1][0], peaks[1][1]), at(peaks[2][0], peaks[2][1]), at(1, 1)}, 3)
+	return m, bagOf([][3]float64{at(peaks[0][0], peaks[0][1]), at(peaks[1][0], peaks[1][1]), at(peaks[2][0], peaks[2][1]), at(1, 1)})
 }
 
 func anyPose(random *rand.Rand, mirrored bool) group.Transform {
@@ -196,7 +196,7 @@ func TestKnownLandmarksPinSurfaces(t *testing.T) {
 func TestScannedPointsMakeASurface(t *testing.T) {
 	items, marks := someHills(3, 36)
 	for i, it := range items {
-		items[i] = item.Item{Points: bagOf(it.Mesh.Vertices, 3)}
+		items[i] = item.Item{Points: bagOf(it.Mesh.Vertices)}
 	}
 	result, fitted := fitShapes(t, items, Options{Mirror: true, Points: 300})
 	if worst := worstTransfer(t, result.Model, items, marks, fitted); result.Model.Kind != Surface || worst > 0.15 {
@@ -207,7 +207,7 @@ func TestScannedPointsMakeASurface(t *testing.T) {
 func TestSearchPoseRecoversASimilarity(t *testing.T) {
 	surface, _ := hills(15, 0)
 	random := rand.New(rand.NewPCG(3, 4))
-	solid, drawing := bagOf(surface.Vertices, 3), bag.New(60, 2)
+	solid, drawing := bagOf(surface.Vertices), bag.New(60, 2)
 	for k := range drawing.Data {
 		drawing.Data[k] = random.ExpFloat64()
 	}

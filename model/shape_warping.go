@@ -38,7 +38,7 @@ func (*scanning) step(ctx context.Context, f *fit, c chunk, _ *rounds.Sum) error
 		}
 		m.Work = &scanned{Scan: scan}
 		if marks, ok := f.Options.Landmarks[i]; ok {
-			return checkLandmarks(marks.Select(placedRows(marks)), it, bagOf(scan.Fine.Positions(), 3).Moved(scan.Frame, 3))
+			return checkLandmarks(marks.Select(placedRows(marks)), it, bagOf(scan.Fine.Positions()).Moved(scan.Frame, 3))
 		}
 		return nil
 	})
@@ -89,7 +89,7 @@ func (w *warping) step(ctx context.Context, f *fit, c chunk, sum *rounds.Sum) er
 		warp := warper.Choose(work.Scan, work.Poses[:1]) // a rare wrong pose hardly moves a mean
 		closed := warp.Draft()
 		addMarks(sum, warp.Marks())
-		pose := procrustesPose(bagOf(closed.Positions(), 3), bagOf(warper.Points.Positions(), 3), group.Similarity, false)
+		pose := procrustesPose(bagOf(closed.Positions()), bagOf(warper.Points.Positions()), group.Similarity, false)
 		simd.AddScaled(sum.Vector("template", 8*len(closed)), 1, closed.Moved(pose).Floats())
 		sum.Append("misfits", warp.Cost)
 		if err := ctx.Err(); err != nil {

@@ -3,8 +3,6 @@ package raster
 import (
 	"math"
 	"slices"
-
-	"github.com/congeal/congeal/internal/simd"
 )
 
 // A Plane is one channel of floats. Pixel (x, y) is Pix[y*W + x]; NaN marks a missing one.
@@ -57,10 +55,4 @@ func (p *Plane) Range() (lo, hi float32) {
 		}
 	}
 	return lo, hi
-}
-
-// mix sets p to a p + b q.
-func (p *Plane) mix(a float32, q *Plane, b float32) {
-	simd.Scale(p.Pix, a)
-	simd.AddScaled(p.Pix, b, q.Pix)
 }

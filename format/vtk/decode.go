@@ -23,7 +23,10 @@ type decoder struct {
 func Decode(data []byte) (item.Item, error) {
 	d := decoder{Scanner: scan.New(data)}
 	d.header()
-	for d.More() && d.section() {
+	for d.More() {
+		if !d.section() {
+			break
+		}
 	}
 	if len(d.cells) > 0 {
 		d.Fail("the file is cut off before CELL_TYPES")

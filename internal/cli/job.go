@@ -71,6 +71,7 @@ func (j *job) run(cmd *cobra.Command, args []string, work func(*job, []string) e
 	if j.threads > 0 {
 		runtime.GOMAXPROCS(min(j.threads, maxThreads))
 	}
+	prepareHeap()
 	j.ctx, j.bars = cmd.Context(), newBars(cmd.ErrOrStderr())
 	j.given = invocationOf(cmd, args)
 	err := work(j, args)
@@ -122,11 +123,11 @@ func (e explained) Error() string { return e.out.Explain(e.error.Error()) }
 
 func (e explained) Unwrap() error { return e.error }
 
-// startFolder begins j.out as a folder. It will overwrite neither the given paths,
-// nor what the job opens, nor any file that the command line names.
-func (j *job) startFolder(inputs ...string) error { return j.start(output.Folder, inputs) }
+// startFolder begins j.out as a folder. It will overwrite neither what the job
+// opens, nor any file that the command line names.
+func (j *job) startFolder() error { return j.start(output.Folder, nil) }
 
-// startFile is startFolder for a file, or for whatever is made at j.out.Path("").
+// startFile is startFolder for a file, or for whatever is made at j.out.Path(""). It spares the given paths too.
 func (j *job) startFile(inputs ...string) error { return j.start(output.File, inputs) }
 
 func (j *job) start(begin func(string, output.Options) (*output.Output, error), inputs []string) (err error) {

@@ -101,7 +101,8 @@ func features(points []complex128, turn complex128, reach int, closed bool) []fe
 
 func (t *Template) slide(c *Curve, p placement) *Match {
 	knots := features(t.Points, 1, knotReach, t.Closed)
-	path, cost := t.cheapestPath(knots, p, 0, p.start)
+	var cost float64
+	path, _ := t.cheapestPath(knots, p, 0, p.start)
 	// The turn is fitted anew, and a closed path is held at its other side, so that its start is free too.
 	var overlap complex128
 	for k, knot := range t.Points {

@@ -15,7 +15,7 @@ import (
 	"github.com/congeal/congeal/mesh"
 )
 
-// A Cloud's points hold a position, a normal, and the mean curvature at two scales.
+// A Cloud is points that hold a position, a normal, and the mean curvature at two scales.
 // Those of a plain point set hold only a position. Any prefix of a cloud is an even sample.
 type Cloud []simd.Point
 
