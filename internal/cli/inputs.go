@@ -16,6 +16,7 @@ func (j *job) inputFlags(cmd *cobra.Command) {
 // open returns the items at the paths. The job protects their files from its
 // output, closes them when it ends, and says in its summary how they were read.
 func (j *job) open(paths ...string) (*format.Collection, error) {
+	prepareHeap()
 	items, err := format.Open(paths, j.reading)
 	if err != nil {
 		return nil, err

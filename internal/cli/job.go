@@ -71,7 +71,6 @@ func (j *job) run(cmd *cobra.Command, args []string, work func(*job, []string) e
 	if j.threads > 0 {
 		runtime.GOMAXPROCS(min(j.threads, maxThreads))
 	}
-	prepareHeap()
 	j.ctx, j.bars = cmd.Context(), newBars(cmd.ErrOrStderr())
 	j.given = invocationOf(cmd, args)
 	err := work(j, args)
