@@ -7,7 +7,7 @@ import (
 
 const (
 	// shrink is the factor by which epsilon falls from one phase to the next.
-	shrink = 5
+	shrink = 6
 	// firstPatience is the effort, in bids per bidder, past which a phase is a price war.
 	firstPatience = 80
 )

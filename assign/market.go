@@ -113,7 +113,7 @@ func (m *market) refit() {
 
 // rescan renews the list of bidder i, who knows of an object with the given value.
 func (m *market) rescan(i int, known float64) {
-	if m.rescans++; m.rescans > len(m.owners)/4+simd.LeafSize {
+	if m.rescans++; m.rescans > len(m.owners)/2+simd.LeafSize {
 		m.refit()
 	}
 	m.effort += 8 + m.scan(m.walker, i, known)/2

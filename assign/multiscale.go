@@ -15,8 +15,8 @@ const (
 
 	// In grains, the mean squared distance of a point from the centroid of its cell:
 	coarseSlack  = 0.5 // the last epsilon of the coarser market
-	firstEpsilon = 1.5 // the error to expect of the prices that it hands down
-	firstMargin  = 4   // how far past its best value a bidder first looks
+	firstEpsilon = 2.5 // the error to expect of the prices that it hands down
+	firstMargin  = 6   // how far past its best value a bidder first looks
 )
 
 // openMarket returns a market over equal sets in spatial order, both of unit
