@@ -118,6 +118,8 @@ func (e *estimator) visit(f *fitter, items item.Collection, i int, m *member, su
 	if v.look = m.Look; e.Round == 0 {
 		v.assess()
 		m.Size, m.Look = image.Pt(v.w, v.h), v.look
+	} else {
+		v.cutSpikes(v.Spiky)
 	}
 	if v.blank() {
 		m.Status = item.Blank

@@ -22,6 +22,7 @@ type view struct {
 type look struct {
 	Tone    simd.Tone // to zero mean and unit variance; a Gain of 0 marks a blank item
 	Outside float32   // the toned value beyond the edge: that of a plain border, and otherwise NaN
+	Spiky   band      // set if the item has spikes, which must be cut each time that it is read
 }
 
 func (l look) blank() bool { return l.Tone.Gain == 0 }
@@ -74,9 +75,13 @@ func halveHoled(p *raster.Plane) *raster.Plane {
 	return values
 }
 
-// assess sets the look.
+// assess sets the look, and cuts any spikes.
 func (v *view) assess() {
 	v.look = look{Outside: nan}
+	border := plainBorder(v.planes[0])
+	if b := bandOf(v.planes[0].Pix); isNaN(border) && v.cutSpikes(b) {
+		v.Spiky = b
+	}
 	var n, sum, squares float64
 	var origin float32
 	for _, value := range v.level(max(scoutLevel(v.w, v.h), v.first)).Pix {
@@ -94,7 +99,7 @@ func (v *view) assess() {
 		return
 	}
 	v.Tone = simd.Tone{Gain: float32(1 / deviation), Offset: float32(mean)}
-	v.Outside = (plainBorder(v.planes[0]) - v.Tone.Offset) * v.Tone.Gain
+	v.Outside = (border - v.Tone.Offset) * v.Tone.Gain
 }
 
 // plainBorder returns the one value of nearly all of p's border, as round a glyph or a mask, or else NaN.

@@ -14,54 +14,11 @@ import (
 
 	"github.com/congeal/congeal/bag"
 	"github.com/congeal/congeal/group"
+	"github.com/congeal/congeal/internal/synth"
 	"github.com/congeal/congeal/item"
 	"github.com/congeal/congeal/mesh"
 	"github.com/congeal/congeal/rounds/roundstest"
 )
-
-// hills returns an open surface of side x side vertices with three unlike peaks,
-// and those peaks. The first leans by lean.
-func hills(side int, lean float64) (*mesh.Mesh, bag.Bag) {
-	peaks := [][3]float64{{-0.45 + 0.15*lean, -0.3, 0.8}, {0.5, -0.4, 0.5}, {0.1, 0.5, 0.3}}
-	at := func(x, y float64) [3]float64 {
-		z := -0.3 * (x*x + y*y)
-		for _, p := range peaks {
-			z += p[2] * math.Exp(-12*((x-p[0])*(x-p[0])+(y-p[1])*(y-p[1])))
-		}
-		return [3]float64{1.3 * x, y, z}
-	}
-	m := new(mesh.Mesh)
-	for v := range side * side {
-		m.Vertices = append(m.Vertices, at(2*float64(v%side)/float64(side-1)-1, 2*float64(v/side)/float64(side-1)-1))
-		if a, s := int32(v), int32(side); v%side > 0 && v >= side {
-			m.Faces = append(m.Faces, [3]int32{a, a - 1, a - s}, [3]int32{a - 1, a - s - 1, a - s})
-		}
-	}
-	return m, bagOf([][3]float64{at(peaks[0][0], peaks[0][1]), at(peaks[1][0], peaks[1][1]), at(peaks[2][0], peaks[2][1]), at(1, 1)})
-}
-
-func anyPose(random *rand.Rand, mirrored bool) group.Transform {
-	var cross [3][3]float64
-	for k := range 9 {
-		cross[k/3][k%3] = random.NormFloat64()
-	}
-	pose := group.Shift(100*random.Float64(), -50, 3).Mul(group.BestRotation(cross, 3, false)).Mul(group.Scale(1+9*random.Float64(), 3))
-	if mirrored {
-		return pose.Mul(group.Planar(-1, 0, 0, 0, 1, 0))
-	}
-	return pose
-}
-
-// someHills returns hills of several resolutions in any pose, every third a mirror image, with their landmarks.
-func someHills(count, side int) (items item.List, marks []bag.Bag) {
-	random := rand.New(rand.NewPCG(1, 2))
-	for i := range count {
-		m, peaks := hills(side+i%4*4, 2*float64(i)/float64(count-1)-1)
-		pose := anyPose(random, i%3 == 2)
-		items, marks = append(items, item.Item{Mesh: m.Moved(pose)}), append(marks, peaks.Moved(pose, 3))
-	}
-	return items, marks
-}
 
 func fitShapes(tb testing.TB, items item.List, o Options) (*Result, []Fitted) {
 	tb.Helper()
@@ -93,8 +50,8 @@ func worstTransfer(t *testing.T, m *Model, items item.List, marks []bag.Bag, fit
 
 func TestSurfacesInAnyPose(t *testing.T) {
 	const count = 6
-	items, marks := someHills(count, 30)
-	stranger, _ := hills(30, 0)
+	items, marks := synth.SomeHills(count, 30)
+	stranger, _ := synth.Hills(30, 0)
 	for v := range stranger.Vertices {
 		p := &stranger.Vertices[v]
 		p[2] = 0.5 * math.Sin(7*p[0]) * math.Sin(5*p[1])
@@ -158,7 +115,7 @@ func checkOnSurface(t *testing.T, fitted, surface *mesh.Mesh, f Fitted) {
 }
 
 func TestSurfacesDependOnNeitherOrderNorEngine(t *testing.T) {
-	items, _ := someHills(3, 16)
+	items, _ := synth.SomeHills(3, 16)
 	result, want := fitShapes(t, items, Options{Points: 100})
 	if !result.Model.MixedHands() {
 		t.Error("the mirror image went unnoticed")
@@ -173,7 +130,7 @@ func TestSurfacesDependOnNeitherOrderNorEngine(t *testing.T) {
 }
 
 func TestKnownLandmarksPinSurfaces(t *testing.T) {
-	items, marks := someHills(3, 20)
+	items, marks := synth.SomeHills(3, 20)
 	known := map[int]bag.Bag{}
 	for i, it := range items {
 		// The last landmark is on the rim, where nothing shows that it moves from item to item.
@@ -194,7 +151,7 @@ func TestKnownLandmarksPinSurfaces(t *testing.T) {
 }
 
 func TestScannedPointsMakeASurface(t *testing.T) {
-	items, marks := someHills(3, 36)
+	items, marks := synth.SomeHills(3, 36)
 	for i, it := range items {
 		items[i] = item.Item{Points: bagOf(it.Mesh.Vertices)}
 	}
@@ -205,14 +162,14 @@ func TestScannedPointsMakeASurface(t *testing.T) {
 }
 
 func TestSearchPoseRecoversASimilarity(t *testing.T) {
-	surface, _ := hills(15, 0)
+	surface, _ := synth.Hills(15, 0)
 	random := rand.New(rand.NewPCG(3, 4))
 	solid, drawing := bagOf(surface.Vertices), bag.New(60, 2)
 	for k := range drawing.Data {
 		drawing.Data[k] = random.ExpFloat64()
 	}
 	planar := group.Shift(5, 6).Mul(group.Rotation(2.5)).Mul(group.Planar(3, 0, 0, 0, -3, 0))
-	for mean, pose := range map[*bag.Bag]group.Transform{&solid: anyPose(random, true), &drawing: planar} {
+	for mean, pose := range map[*bag.Bag]group.Transform{&solid: synth.AnyPose(random, true), &drawing: planar} {
 		points := mean.Moved(pose, mean.Dim)
 		got := mean.Moved(searchPose(points, *mean, mean.Dim, true), mean.Dim)
 		if miss := floats.Distance(got.Data, points.Data, math.Inf(1)) / points.Radius(mean.Dim); miss > 0.05 {
@@ -225,7 +182,7 @@ func TestSearchPoseRecoversASimilarity(t *testing.T) {
 func BenchmarkFitSurfaces(b *testing.B) {
 	for _, size := range [][2]int{{116, 66}, {1160, 66}, {24, 66}, {24, 316}} {
 		b.Run(fmt.Sprintf("items=%d/vertices=%d", size[0], size[1]*size[1]), func(b *testing.B) {
-			items, _ := someHills(size[0], size[1])
+			items, _ := synth.SomeHills(size[0], size[1])
 			b.ReportAllocs()
 			for b.Loop() {
 				fitShapes(b, items, Options{Mirror: true})

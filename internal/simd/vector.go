@@ -1,6 +1,8 @@
 package simd
 
 import (
+	"slices"
+
 	"github.com/tphakala/simd/f32"
 	"github.com/tphakala/simd/f64"
 )
@@ -49,4 +51,12 @@ func Scale[T Float](dst []T, alpha T) {
 		return
 	}
 	f64.Scale(any(dst).([]float64), any(dst).([]float64), float64(alpha))
+}
+
+// Bounds returns the least and greatest of some values, none of which may be NaN.
+func Bounds(values []float32) (lo, hi float32) {
+	if !useAVX2 {
+		return slices.Min(values), slices.Max(values)
+	}
+	return f32.Min(values), f32.Max(values)
 }
