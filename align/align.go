@@ -96,13 +96,14 @@ func (e *estimator) plan(ctx context.Context, items item.Collection) error {
 			e.Width, e.Height = m.view.w, m.view.h
 		}
 	}
-	surveys, ends, err := p.periods(0, e.Count, samples, 0)
+	surveys, limits, err := p.periods(0, e.Count, samples, 0)
 	if err != nil {
 		return err
 	}
 	votes := make(ballot, ballotSize)
+	starts := append([]int{0}, limits...)
 	for k, s := range surveys {
-		e.Periods = append(e.Periods, period{Index: k, End: ends[k], Template: s.finish(votes), Gauge: group.Identity()})
+		e.Periods = append(e.Periods, period{Index: k, Start: starts[k], End: limits[k], Template: s.finish(votes), Gauge: group.Identity()})
 	}
 	if e.Auto {
 		e.Family = votes.winner(group.Translation)

@@ -169,6 +169,9 @@ func (e *estimator) fit(f *fitter, p *period, i int, m *member, sum *rounds.Sum)
 	found.Pose = found.Pose.Mul(p.Gauge)
 	m.Match.Pose = found.Pose
 	f.addTo(stackIn(sum.Plane(p.key(e.halfOf(i)), 2*w*h)), p.Next, f.view, found)
+	if end, ok := p.endOf(i); ok && len(e.Periods) > 1 {
+		f.addTo(stackIn(sum.Plane(p.key(end), 2*w*h)), p.Next, f.view, found)
+	}
 }
 
 // halves name the two stacks that a template is pooled from.

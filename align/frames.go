@@ -21,8 +21,16 @@ func (e *estimator) fixFrames(total *rounds.Sum) {
 	for _, direction := range []int{1, -1} {
 		for k, last := anchor+direction, anchor; k >= 0 && k < len(e.Periods); k += direction {
 			p := &e.Periods[k]
-			link, ok := e.link(e.Periods[last].Template, p.Template)
-			if p.Frame, p.Adrift = link.Mul(e.Periods[last].Frame), !ok; ok {
+			from := &e.Periods[last]
+			near, far := from.Tail, p.Head
+			if direction < 0 {
+				near, far = from.Head, p.Tail
+			}
+			link, ok := e.link(near, far)
+			if !ok {
+				link, ok = e.link(from.Template, p.Template)
+			}
+			if p.Frame, p.Adrift = link.Mul(from.Frame), !ok; ok {
 				last = k
 			}
 		}
@@ -52,6 +60,9 @@ func (e *estimator) commonGauge(total *rounds.Sum, anchor *period) group.Transfo
 
 // link returns the map from one template's working frame to another's, and whether they match.
 func (e *estimator) link(from, to *template) (group.Transform, bool) {
+	if from == nil || to == nil {
+		return group.Identity(), false
+	}
 	c := from.Canvas
 	v := &view{w: c.ItemW, h: c.ItemH, first: to.Level, built: 1, holed: true}
 	v.planes = append(v.planes, to.covered())

@@ -11,6 +11,7 @@ import (
 	"github.com/congeal/congeal/internal/synth"
 	"github.com/congeal/congeal/item"
 	"github.com/congeal/congeal/raster"
+	"github.com/congeal/congeal/rounds/roundstest"
 )
 
 // hardships is how many random movies each hardship is tried on.
@@ -180,7 +181,7 @@ func TestASceneMayChangeSlowly(t *testing.T) {
 			simd.AddScaled(scene.Pix, float32(share), keys[int(k)+1].Pix)
 			return scene
 		}}.Shoot()
-		within(t, aligned(t, listOf(frames), align.Options{}), truth, 0.6)
+		within(t, aligned(t, listOf(frames), align.Options{Engine: roundstest.Engine{}}), truth, 0.6)
 	}
 }
 

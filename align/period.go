@@ -11,8 +11,10 @@ import (
 
 // A period is a run of items that share a template. Periods are congealed apart, and linked at the end.
 type period struct {
-	Index, End int // its place among the periods, and the item after its last
+	Index      int // its place among the periods
+	Start, End int // its first item, and the one after its last
 	Template   *template
+	Head, Tail *template       // of its first and last items alone, if it has neighbours and they matched
 	Next       int             // the level of the next template
 	Gauge      group.Transform // from the next template's working frame to this one's
 	Stacks     *stacks         // under the entropy objective
@@ -31,6 +33,19 @@ func (p *period) key(name string) string {
 		return name
 	}
 	return name + strconv.Itoa(p.Index)
+}
+
+// ends name the stacks of a period's first and last items. They are more like
+// the neighbouring periods' than its whole template is.
+var ends = [2]string{"head", "tail"}
+
+// endOf returns the name of the end that item i belongs to, if any.
+func (p *period) endOf(i int) (string, bool) {
+	length := max((p.End-p.Start)/5, shortestPeriod/2)
+	if i < p.Start+length {
+		return ends[0], true
+	}
+	return ends[1], i >= p.End-length
 }
 
 // record reports a member that matches.
@@ -83,6 +98,11 @@ func (p *period) advance(total *rounds.Sum, finest int) {
 			plane = make([]float32, 2*w*h)
 		}
 		stacks[k] = stackIn(plane)
+	}
+	for k, end := range []**template{&p.Head, &p.Tail} {
+		if plane := total.Planes[p.key(ends[k])]; plane != nil {
+			*end = newTemplate(old.Canvas, p.Next, stackIn(plane))
+		}
 	}
 	var noise float64
 	p.Template, noise = pooledTemplate(old.Canvas, p.Next, stacks[0], stacks[1])

@@ -87,18 +87,18 @@ func (p *planner) periods(lo, hi int, samples []*sample, halvings int) ([]*surve
 		return []*survey{s}, []int{hi}, err
 	}
 	var surveys []*survey
-	var ends []int
+	var limits []int
 	for _, half := range [][2]int{{lo, (lo + hi) / 2}, {(lo + hi) / 2, hi}} {
 		if samples, err = p.sample(half[0], half[1]); err != nil {
 			return nil, nil, err
 		}
-		more, moreEnds, err := p.periods(half[0], half[1], samples, halvings+1)
+		more, moreLimits, err := p.periods(half[0], half[1], samples, halvings+1)
 		if err != nil {
 			return nil, nil, err
 		}
-		surveys, ends = append(surveys, more...), append(ends, moreEnds...)
+		surveys, limits = append(surveys, more...), append(limits, moreLimits...)
 	}
-	return surveys, ends, nil
+	return surveys, limits, nil
 }
 
 // changes reports whether the samples that match the seed worst match their own next items clearly better.
