@@ -21,7 +21,8 @@ type ApplyOptions struct {
 	// and makes its corner the origin. With Inverse it says that the input was so cropped,
 	// which for images is also seen from Sizes.
 	Crop bool
-	// Interpolation is by default Nearest for label images and masks, and otherwise Cubic.
+	// Interpolation is by default Nearest for label images and masks, Cubic for ink on
+	// plain paper, where ringing would show, and otherwise Spline.
 	Interpolation raster.Interpolation
 	// Fill is the value where an item does not reach. By default it is 0, or the
 	// value of the paper if the images have a plain border.
@@ -91,7 +92,7 @@ func Apply(ctx context.Context, items item.Collection, transforms []group.Transf
 	if items.Len() != len(transforms) {
 		return nil, fmt.Errorf("there are %d transforms and %d items; they pair by order, so the counts must agree", len(transforms), items.Len())
 	}
-	if !slices.Contains([]raster.Interpolation{"", raster.Nearest, raster.Linear, raster.Cubic}, o.Interpolation) {
+	if !slices.Contains([]raster.Interpolation{"", raster.Nearest, raster.Linear, raster.Cubic, raster.Spline}, o.Interpolation) {
 		return nil, fmt.Errorf("there is no interpolation %q", o.Interpolation)
 	}
 	look, err := inspect(ctx, items)
@@ -118,16 +119,22 @@ func Apply(ctx context.Context, items item.Collection, transforms []group.Transf
 }
 
 func (a *Applied) choose(look inspection, o ApplyOptions) {
-	if a.Interpolation = o.Interpolation; a.Interpolation == "" {
-		if a.Interpolation, a.Labels = raster.Cubic, look.labels(); a.Labels {
-			a.Interpolation = raster.Nearest
-		}
+	paper, plain := look.paper()
+	switch {
+	case o.Interpolation != "":
+		a.Interpolation = o.Interpolation
+	case look.labels():
+		a.Interpolation, a.Labels = raster.Nearest, true
+	case plain:
+		a.Interpolation = raster.Cubic
+	default:
+		a.Interpolation = raster.Spline
 	}
 	// Any value but 0 would be a label, unless the picture is ink on paper.
 	if o.Fill != nil {
 		a.Fill = *o.Fill
 	} else if a.Interpolation != raster.Nearest || look.twoValued() {
-		a.Fill = look.paper()
+		a.Fill = paper
 	}
 }
 

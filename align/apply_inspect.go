@@ -110,12 +110,12 @@ func (look *inspection) labels() bool {
 	return !look.fractions && !smooth && look.changes > 0 && (look.twoValued() || 3*look.steps >= 2*look.changes)
 }
 
-// paper returns the value that nine tenths of the left and right edges have, or 0.
-func (look *inspection) paper() float64 {
+// paper returns the value that nine tenths of the left and right edges have, if there is one.
+func (look *inspection) paper() (float64, bool) {
 	for value, count := range look.border {
 		if 10*count >= 9*look.borderSamples {
-			return value
+			return value, true
 		}
 	}
-	return 0
+	return 0, false
 }

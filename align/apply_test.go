@@ -103,10 +103,10 @@ func TestApplyChoosesDefaults(t *testing.T) {
 	}{
 		"regions":     {painted(raster.Uint32, func(x, y int) float64 { return float64(4e9 + (x+y)%39/6*(x/9)) }), raster.Nearest, 0},
 		"line art":    {painted(raster.Uint8, func(x, y int) float64 { return float64(255 * min(1, (x-y-5)*(x-y-5))) }), raster.Nearest, 255},
-		"smooth":      {painted(raster.Uint8, func(x, y int) float64 { return float64(x+y) / 4 }), raster.Cubic, 0},
+		"smooth":      {painted(raster.Uint8, func(x, y int) float64 { return float64(x+y) / 4 }), raster.Spline, 0},
 		"digit":       {sample.Threes()[0].Image, raster.Cubic, 0},
-		"noise":       {painted(raster.Uint16, func(int, int) float64 { return 100 + random.NormFloat64() }), raster.Cubic, 0},
-		"few photons": {painted(raster.Uint16, func(int, int) float64 { return math.Floor(random.ExpFloat64() / 2) }), raster.Cubic, 0},
+		"noise":       {painted(raster.Uint16, func(int, int) float64 { return 100 + random.NormFloat64() }), raster.Spline, 0},
+		"few photons": {painted(raster.Uint16, func(int, int) float64 { return math.Floor(random.ExpFloat64() / 2) }), raster.Spline, 0},
 		"soft ink":    {painted(raster.Uint8, func(x, _ int) float64 { return float64(min(250, 30*max(x-20, 20-x))) }), raster.Cubic, 250},
 	} {
 		if got, _ := applyAll(t, item.Images(c.image), []group.Transform{group.Rotation(0.3)}, align.ApplyOptions{}); got.Interpolation != c.how || got.Fill != c.fill {

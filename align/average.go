@@ -12,6 +12,7 @@ import (
 // An average makes the mean images, before and after, at full size and in the items' own units.
 type average struct {
 	W, H          int
+	Interpolation raster.Interpolation
 	Before, After []*raster.Plane
 }
 
@@ -29,7 +30,7 @@ func (a *average) add(f *fitter, m *raster.Image, channel int, pose group.Transf
 			moved := f.spare
 			if when == 1 || m.W != a.W || m.H != a.H {
 				moved = f.warped
-				raster.Resample(moved, f.spare, t, raster.Cubic, nan)
+				raster.Resample(moved, f.spare, t, a.Interpolation, nan)
 			}
 			s := stackIn(sum.Plane(averageKey(kind, when, k), 2*a.W*a.H))
 			simd.Accumulate(s.sum, s.cover, moved.Pix, ones, simd.Tone{Gain: 1})

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/congeal/congeal/internal/parallel"
+	"github.com/congeal/congeal/raster"
 	"github.com/congeal/congeal/rounds"
 )
 
@@ -114,7 +115,10 @@ func (e *estimator) reduceEntropy(total *rounds.Sum) {
 // conclude goes on to the means, if they are wanted.
 func (e *estimator) conclude() {
 	if e.enter(finished); e.Means {
-		e.Average = average{W: e.Width, H: e.Height}
+		e.Average = average{W: e.Width, H: e.Height, Interpolation: raster.Spline}
+		if e.Periods[0].Template.Canvas.Plain {
+			e.Average.Interpolation = raster.Cubic
+		}
 		e.enter(averaging)
 	}
 }

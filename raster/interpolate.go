@@ -11,7 +11,23 @@ import (
 var (
 	linearTaps = simd.Taps{{}, {1, -1}, {0, 1}, {}}
 	cubicTaps  = simd.Taps{{0, -0.5, 1, -0.5}, {1, 0, -2.5, 1.5}, {0, 0.5, 2, -1.5}, {0, 0, -0.5, 0.5}}
+	splineTaps = simd.Taps{
+		{4.0 / 21, -11.0 / 21, 0.5, -1.0 / 6}, {13.0 / 21, 1.0 / 14, -1, 0.5}, {4.0 / 21, 3.0 / 7, 0.5, -0.5}, {0, 1.0 / 42, 0, 1.0 / 6},
+	}
+	splineFilter = inverseFilter((math.Sqrt(105)-13)/8, 9)
 )
+
+// inverseFilter returns taps that turn samples into the coefficients of a spline with the given pole.
+func inverseFilter(pole float64, radius int) []float32 {
+	taps := make([]float32, 2*radius+1)
+	var total float32
+	for k := range taps {
+		taps[k] = float32(math.Pow(pole, math.Abs(float64(k-radius))))
+		total += taps[k]
+	}
+	simd.Scale(taps, 1/total)
+	return taps
+}
 
 // border is how many times a source's edge is repeated, so that no tap needs a bounds test.
 const border = 2
@@ -28,8 +44,8 @@ func interpolate[T simd.Float](w *warp, fill T, mayHaveHoles bool, load, store f
 		buffer = new([]T)
 	}
 	defer scratch.Put(buffer)
-	*buffer = slices.Grow((*buffer)[:0], size+stride+w.w)[:size+stride+w.w]
-	src, sums, row := (*buffer)[:size], (*buffer)[size:][:stride], (*buffer)[size+stride:]
+	*buffer = slices.Grow((*buffer)[:0], 2*size+stride+w.w)[:2*size+stride+w.w]
+	src, spare, sums, row := (*buffer)[:size], (*buffer)[size:][:size], (*buffer)[2*size:][:stride], (*buffer)[2*size+stride:]
 	for y := range w.srcH + 2*border {
 		line := src[y*stride:][:stride]
 		load(min(max(y-border, 0), w.srcH-1), line[border:][:w.srcW])
@@ -38,8 +54,13 @@ func interpolate[T simd.Float](w *warp, fill T, mayHaveHoles bool, load, store f
 		}
 	}
 	taps := &cubicTaps
-	if w.how == Linear {
+	switch samples, single := any(src).([]float32); {
+	case w.how == Linear:
 		taps = &linearTaps
+	case w.how == Spline && single && (!mayHaveHoles || finite(simd.Dot(src, src))):
+		from, to := Plane{stride, size / stride, samples}, Plane{stride, size / stride, any(spare).([]float32)}
+		from.Filter(&to, splineFilter, splineFilter)
+		src, taps = spare, &splineTaps
 	}
 	for y := range w.h {
 		s := w.span(y)

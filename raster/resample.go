@@ -16,6 +16,9 @@ const (
 	Nearest Interpolation = "nearest" // copies samples, so labels keep their values
 	Linear  Interpolation = "linear"  // never overshoots, but blurs
 	Cubic   Interpolation = "cubic"   // Catmull-Rom
+	// Spline keeps the most detail, and rings a little further from an edge. It is the cubic
+	// O-MOMS of Blu, Thévenaz and Unser. Planes with NaN, or that need double precision, get Cubic.
+	Spline Interpolation = "spline"
 )
 
 // Resample sets dst(x) = src(t x), and fill where t x is outside src, which

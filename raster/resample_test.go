@@ -170,3 +170,25 @@ func BenchmarkWarp(b *testing.B) {
 		}
 	}
 }
+
+// A fine wave is shifted by half a pixel, which is the worst case.
+func TestEachInterpolationKeepsMoreDetailThanTheLast(t *testing.T) {
+	wave := func(x, y float64) float64 { return 1000 + 100*math.Sin(1.6*x+0.9*y) }
+	src, dst, most := raster.NewPlane(64, 48), raster.NewPlane(32, 16), 100.0
+	for i := range src.Pix {
+		src.Pix[i] = float32(wave(float64(i%64), float64(i/64)))
+	}
+	for _, how := range []raster.Interpolation{raster.Linear, raster.Cubic, raster.Spline} {
+		var worst float64
+		for _, move := range []group.Transform{group.Shift(15.5, 15.5), group.Shift(15, 14).Mul(group.Rotation(0.1))} {
+			raster.Resample(dst, src, move, how, 0)
+			for i, v := range dst.Pix {
+				worst = max(worst, math.Abs(float64(v)-wave(move.ApplyXY(float64(i%32), float64(i/32)))))
+			}
+		}
+		if worst > most/2 || how == raster.Spline && worst > 1.5 {
+			t.Errorf("%s is off by %.2f, and the last by %.2f", how, worst, most)
+		}
+		most = worst
+	}
+}

@@ -23,8 +23,8 @@ func warpFlags(cmd *cobra.Command) *warping {
 	o := new(warping)
 	cmd.Flags().IntVar(&o.series, "series", 0, "the stage position or other series to take from an OME-TIFF that has several, from 1")
 	cmd.Flags().BoolVar(&o.Crop, "crop", false, "keep only the area that every ok item covers")
-	choiceFlag(cmd, &o.Interpolation, "interpolation", "how to find values between pixels (default: cubic, or nearest for labels and masks)",
-		raster.Nearest, raster.Linear, raster.Cubic)
+	choiceFlag(cmd, &o.Interpolation, "interpolation", "how to find values between pixels (default: spline; cubic for ink on paper; nearest for labels and masks)",
+		raster.Nearest, raster.Linear, raster.Cubic, raster.Spline)
 	cmd.Flags().Func("fill", "the `number`, or nan, for where an item does not reach (default: 0, or the value of a plain border)", func(text string) error {
 		fill, err := strconv.ParseFloat(text, 64)
 		if o.Fill = &fill; err != nil {
