@@ -44,7 +44,7 @@ const (
 	// A tile loses weight once its residual variance is this many times the typical one.
 	outlierRatio = 2.5
 	// Residuals that a misplacement by the root of this many pixels would explain are not outliers.
-	slack = 0.05
+	slack = 0.25
 	// leastVariance keeps exact copies from dividing by zero. Values have unit variance.
 	leastVariance = 1e-5
 )
