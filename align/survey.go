@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/congeal/congeal/group"
 	"github.com/congeal/congeal/internal/parallel"
 )
@@ -100,7 +102,7 @@ func (s *survey) placeOn(k int) {
 	probed := others[:min(probes, len(others))]
 	place := func(f *fitter, m *sample) { s.place(f, m, t) }
 	each(probed, place)
-	if !slices.ContainsFunc(probed, func(m *sample) bool { return !m.ok || m.turn() > math.Pi/6 }) {
+	if !slices.ContainsFunc(probed, func(m *sample) bool { return !m.ok || math.Abs(m.angle()) > math.Pi/6 }) {
 		t.Typical = median(scoresOf(probed))
 	}
 	each(others[len(probed):], place)
@@ -113,8 +115,8 @@ func scoresOf(samples []*sample) (scores []float64) {
 	return scores
 }
 
-// turn returns the size of the sample's turn from home.
-func (m *sample) turn() float64 { return math.Abs(m.home.Mat2().Inverse().Mul(m.Pose.Mat2()).Angle()) }
+// angle returns the sample's turn from home.
+func (m *sample) angle() float64 { return m.home.Mat2().Inverse().Mul(m.Pose.Mat2()).Angle() }
 
 // place locates a sample afresh.
 func (s *survey) place(f *fitter, m *sample, t *template) {
@@ -186,15 +188,27 @@ func (s *survey) recentre() {
 	})
 }
 
-// finish congeals the seeded samples, adds their votes to the ballot, and returns their template.
-func (s *survey) finish(votes ballot) *template {
-	sideways := 0
+// tumbles reports whether the samples seem to have no upright. Leaning is not
+// enough, nor is the odd one upside down: half of all turns would lie well between those.
+func (s *survey) tumbles() bool {
+	var angles []float64
 	for _, m := range s.samples {
-		if m.ok && math.Abs(m.turn()-math.Pi/2) < math.Pi/4 {
+		if m.ok {
+			angles = append(angles, m.angle())
+		}
+	}
+	sideways, usual := 0, stat.CircularMean(angles, nil)
+	for _, angle := range angles {
+		if degrees := math.Abs(math.Remainder(angle-usual, 2*math.Pi)) * 180 / math.Pi; degrees > 60 && degrees < 150 {
 			sideways++
 		}
 	}
-	s.tumbling = sideways >= 2
+	return sideways >= max(2, len(angles)/4)
+}
+
+// finish congeals the seeded samples, adds their votes to the ballot, and returns their template.
+func (s *survey) finish(votes ballot) *template {
+	s.tumbling = s.tumbles()
 	s.recentre()
 	s.congeal(median(s.scores()))
 	t := newTemplate(s.canvas, s.canvas.scout(), s.total())
