@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"log"
 	"math"
+	"math/cmplx"
 	"reflect"
 	"runtime"
 	"slices"
@@ -174,6 +175,20 @@ func TestASixStaysASix(t *testing.T) {
 		if math.Abs(m.Mat2().Angle()) > math.Pi/2 {
 			t.Errorf("digit %d was turned by %.1f radians", i, m.Mat2().Angle())
 		}
+	}
+}
+
+func TestTumbledGlyphsComeToOneUpright(t *testing.T) {
+	var tumbled item.List
+	for i, three := range sample.Threes() {
+		tumbled = append(tumbled, item.Item{Image: three.Image.Warp(group.Rotation(-2.4*float64(i)).About(13.5, 13.5), 28, 28, raster.Linear, 0)})
+	}
+	var direction complex128
+	for i, m := range aligned(t, tumbled, align.Options{}).Transforms() {
+		direction += cmplx.Rect(1/float64(len(tumbled)), m.Mat2().Angle()-2.4*float64(i))
+	}
+	if cmplx.Abs(direction) < 0.9 {
+		t.Errorf("the turns that are left agree to %.2f", cmplx.Abs(direction))
 	}
 }
 

@@ -42,6 +42,11 @@ func (f *fitter) locate() match {
 		}
 	}
 	best = f.tryRescaled(best)
+	if t.Canvas.Plain && f.view.plain() && best.Score < 0.9*t.Typical {
+		if pose, ok := f.byMoments(); ok {
+			consider([]group.Transform{pose}, 0)
+		}
+	}
 	if worthLooking(jumpEvidence) {
 		consider(f.search(t.Canvas.scout(), false), jumpEvidence)
 	}

@@ -84,7 +84,7 @@ func (p *planner) periods(lo, hi int, samples []*sample, halvings int) ([]*surve
 	}
 	changes, err := p.changes(s, hi)
 	if err != nil || !changes || halvings == mostHalvings || hi-lo < 2*shortestPeriod {
-		return []*survey{s}, []int{hi}, err
+		return []*survey{s.orTumbling()}, []int{hi}, err
 	}
 	var surveys []*survey
 	var limits []int

@@ -125,8 +125,7 @@ func (f *fitter) search(l int, sweep bool) []group.Transform {
 			peaks = append(peaks, s.peak(grids.product.Im, 2*k+1))
 		}
 	}
-	scale := float64(int(1) << l)
-	toFull := group.Planar(scale, 0, (scale-1)/2, 0, scale, (scale-1)/2)
+	toFull := levelToFull(l)
 	var poses []group.Transform
 	for _, p := range highest(peaks) {
 		poses = append(poses, f.home.Mul(toFull).Mul(group.Shift(p.x, p.y)).Mul(s.turn(p.turn)).Mul(toFull.Inverse()))

@@ -4,8 +4,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/stat"
-
 	"github.com/congeal/congeal/group"
 	"github.com/congeal/congeal/internal/parallel"
 )
@@ -93,11 +91,12 @@ func (s *survey) layAtHome(f *fitter, m *sample) {
 func (s *survey) placeOn(k int) {
 	if k < 0 {
 		each(s.samples, s.layAtHome)
-		s.congeal(0.3)
+		s.congeal(0.3, false)
 		return
 	}
 	each(s.samples[k:k+1], s.layAtHome)
 	t := newTemplate(s.canvas, s.canvas.scout(), s.samples[k].share)
+	t.Tumbling = s.tumbling
 	others := slices.Delete(slices.Clone(s.samples), k, k+1)
 	probed := others[:min(probes, len(others))]
 	place := func(f *fitter, m *sample) { s.place(f, m, t) }
@@ -147,8 +146,8 @@ func (s *survey) total() stack {
 	return total
 }
 
-// congeal improves each sample against the mean of the others, and gives those that failed another chance.
-func (s *survey) congeal(typical float64) {
+// congeal improves each sample against the mean of the others, and searches again for those that failed, or afresh for all.
+func (s *survey) congeal(typical float64, afresh bool) {
 	total, alone := s.total(), s.matched() == 1
 	each(s.samples, func(f *fitter, m *sample) {
 		if m.ok && alone {
@@ -160,7 +159,7 @@ func (s *survey) congeal(typical float64) {
 		}
 		t := newTemplate(s.canvas, s.canvas.scout(), others)
 		t.Typical, t.Tumbling = typical, s.tumbling
-		if !m.ok {
+		if !m.ok || afresh {
 			s.place(f, m, t)
 			return
 		}
@@ -188,29 +187,11 @@ func (s *survey) recentre() {
 	})
 }
 
-// tumbles reports whether the samples seem to have no upright. Leaning is not
-// enough, nor is the odd one upside down: half of all turns would lie well between those.
-func (s *survey) tumbles() bool {
-	var angles []float64
-	for _, m := range s.samples {
-		if m.ok {
-			angles = append(angles, m.angle())
-		}
-	}
-	sideways, usual := 0, stat.CircularMean(angles, nil)
-	for _, angle := range angles {
-		if degrees := math.Abs(math.Remainder(angle-usual, 2*math.Pi)) * 180 / math.Pi; degrees > 60 && degrees < 150 {
-			sideways++
-		}
-	}
-	return sideways >= max(2, len(angles)/4)
-}
-
 // finish congeals the seeded samples, adds their votes to the ballot, and returns their template.
 func (s *survey) finish(votes ballot) *template {
-	s.tumbling = s.tumbles()
+	s.tumbling = s.tumbling || s.tumbles()
 	s.recentre()
-	s.congeal(median(s.scores()))
+	s.congeal(median(s.scores()), false)
 	t := newTemplate(s.canvas, s.canvas.scout(), s.total())
 	t.Typical, t.Tumbling = median(s.scores()), s.tumbling
 	for _, m := range s.samples {

@@ -37,8 +37,11 @@ func (c *canvas) drawSoft(g *glyph) {
 // costs links a glyph to every example, by negative log probability.
 func (a *affine) costs(g *glyph) []link {
 	query, links := newTarget(g), make([]link, len(a.latents))
-	turns := []float64{0}
+	turns, trust := []float64{0}, 1.0
 	if a.transformOnly {
+		// Two random glyphs differ by more than either does from its class's mean, which is all
+		// that the density has seen. With no residual to lean on, it is widened to twice its spread.
+		trust = 0.25
 		turns = []float64{0, 0.5, -0.5, math.Pi, math.Pi + 0.5, math.Pi - 0.5}
 	}
 	fits, joints := make([]float64, len(turns)), make([]float64, len(turns))
@@ -48,7 +51,7 @@ func (a *affine) costs(g *glyph) []link {
 			// No kernel reaches a strained half turn; it is then merely very unlikely.
 			const leastLogDensity = -1e4
 			fits[k] = -latentSharpness * float64(logCost(residual))
-			joints[k] = fits[k] + max(a.prior.LogDensity(pose), leastLogDensity)
+			joints[k] = fits[k] + trust*max(a.prior.LogDensity(pose), leastLogDensity)
 		}
 		log := floats.LogSumExp(joints)
 		if a.transformOnly {

@@ -5,17 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"os"
 	"slices"
 
 	"github.com/congeal/congeal/bag"
-	"github.com/congeal/congeal/format/idx"
+	"github.com/congeal/congeal/experiments/internal/data"
 	"github.com/congeal/congeal/group"
 	"github.com/congeal/congeal/internal/baseline"
 	"github.com/congeal/congeal/item"
 	"github.com/congeal/congeal/model"
-	"github.com/congeal/congeal/raster"
-	"github.com/congeal/congeal/sample"
 )
 
 // The paper's sizes.
@@ -23,7 +20,7 @@ const digitsEach, digitPoints, digitModes = 10, 70, 10
 
 // digits models 20 threes and nines as 70 points each (figures 7 and 8).
 func (l lab) digits(path, labelPath string) error {
-	images, labels, err := readDigits(path, labelPath)
+	images, labels, err := data.Digits(path, labelPath)
 	if err != nil {
 		return err
 	}
@@ -94,28 +91,4 @@ func digitModeRows(m *model.Model, three, nine []float64, side int) []row {
 		rows[r].cells = clouds(drawn, side)
 	}
 	return rows
-}
-
-func readDigits(path, labelPath string) (images []*raster.Image, labels []int, err error) {
-	if path == "" {
-		digits, labels := sample.Digits()
-		images, err = imagesOf(digits)
-		return images, labels, err
-	}
-	if images, err = readImages(path); err != nil {
-		return nil, nil, err
-	}
-	file, err := os.Open(labelPath)
-	if err != nil {
-		return nil, nil, fmt.Errorf("-labels: %w", err)
-	}
-	defer file.Close()
-	array, err := idx.Read(file)
-	if err != nil || len(array.Data) != len(images) {
-		return nil, nil, errors.Join(fmt.Errorf("%s does not hold a byte for each of the %d digits", labelPath, len(images)), err)
-	}
-	for _, label := range array.Data {
-		labels = append(labels, int(label))
-	}
-	return images, labels, nil
 }

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/congeal/congeal/experiments/internal/data"
 	"github.com/congeal/congeal/group"
 	"github.com/congeal/congeal/internal/baseline"
 	"github.com/congeal/congeal/item"
@@ -24,7 +25,7 @@ const (
 
 // oneFace draws unseen pictures of one face from 20 numbers (figure 9).
 func (l lab) oneFace(path string) error {
-	images, err := readImages(path)
+	images, err := data.Images(path)
 	if err != nil {
 		return err
 	}
@@ -51,7 +52,7 @@ func (l lab) manyFaces(path string) error {
 	var images []*raster.Image
 	var unseen int
 	for n, person := range l.random.Perm(len(entries)) {
-		pictures, err := readImages(filepath.Join(path, entries[person].Name()))
+		pictures, err := data.Images(filepath.Join(path, entries[person].Name()))
 		if err != nil {
 			return err
 		}
@@ -72,7 +73,7 @@ func (l lab) manyFaces(path string) error {
 			scores = append(scores, m.Along(k, float64(step-3)*2/3))
 		}
 		rows[k].label = fmt.Sprint("mode ", k+1)
-		rows[k].cells, err = imagesOf(m.Drawings(scores))
+		rows[k].cells, err = data.ImagesOf(m.Drawings(scores))
 	}
 	if err != nil {
 		return err
@@ -119,7 +120,7 @@ func (l lab) redraw(m *model.Model, images []*raster.Image) ([]*raster.Image, er
 		}
 		scores[i] = f.Scores
 	}
-	return imagesOf(m.Drawings(scores))
+	return data.ImagesOf(m.Drawings(scores))
 }
 
 // shrunk returns images in grey, with the shape of the first and no more than about so many pixels.

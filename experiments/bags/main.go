@@ -14,10 +14,7 @@ import (
 	"os"
 	"os/signal"
 
-	"github.com/congeal/congeal/format"
 	"github.com/congeal/congeal/internal/output"
-	"github.com/congeal/congeal/item"
-	"github.com/congeal/congeal/raster"
 )
 
 // A lab is one run of the experiments.
@@ -64,22 +61,4 @@ func run(ctx context.Context, args []string, table io.Writer) error {
 		return errors.Join(err, out.Discard())
 	}
 	return out.Commit()
-}
-
-// readImages returns the images at a path.
-func readImages(path string) ([]*raster.Image, error) {
-	items, err := format.Open([]string{path}, format.Options{As: format.Images})
-	if err != nil {
-		return nil, err
-	}
-	defer items.Close()
-	return imagesOf(items)
-}
-
-func imagesOf(items item.Collection) (images []*raster.Image, err error) {
-	images = make([]*raster.Image, items.Len())
-	for i := 0; i < len(images) && err == nil; i++ {
-		images[i], err = item.Image(items, i)
-	}
-	return images, err
 }
