@@ -95,14 +95,13 @@ func (e *equations) curvature(n int) [6][6]float64 {
 }
 
 // step returns the Gauss-Newton step in the family, in the units of [canvas.moved]. A prior
-// of the given stiffness pulls the strain, in the same units, towards none.
-func (e *equations) step(family group.Family, strain [3]float64, stiffness float64) (group.Twist, bool) {
+// of the given stiffness on each generator pulls its excess, in the same units, towards none.
+func (e *equations) step(family group.Family, excess, stiffness group.Twist) (group.Twist, bool) {
 	n := family.Freedom()
 	h, slope := e.curvature(n), e.vector(termXR)
 	for i := 2; i < n; i++ {
-		if h[i][i] += stiffness; i > 2 {
-			slope[i] += stiffness * strain[i-3]
-		}
+		h[i][i] += stiffness[i]
+		slope[i] += stiffness[i] * excess[i]
 	}
 	step, ok := solve(h, slope, n)
 	return group.Twist(step).Times(-1), ok

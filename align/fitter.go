@@ -37,6 +37,8 @@ const (
 	longestStep = 2.0
 	// usualStrain is the deviation of the prior on log strain. It matters only for small, vague pictures.
 	usualStrain = 0.25
+	// uprightness is how much firmer the prior on a glyph's turn is. A ring would spin to wherever its flaws fit best.
+	uprightness = 15
 )
 
 // judge returns how well the item matches at a pose.
@@ -59,8 +61,11 @@ func (f *fitter) descend(m match, l, steps int) match {
 		f.equations.sum(&f.comparison, m)
 		// Residuals that are alike across a tile hold fewer independent values than pixels.
 		noise := float64(f.spread/(m.Gain*m.Gain)) / max(float64(f.meanWeight), 0.125)
-		step, ok := f.equations.step(f.family, [3]float64{strain[0] * radius, strain[1] * radius, strain[2] * radius},
-			noise/(usualStrain*usualStrain*radius*radius))
+		excess, firmness := group.Twist{3: strain[0], 4: strain[1], 5: strain[2]}, group.Twist{2: 1, 1, 1, 1}
+		if c.Plain && !f.template.Tumbling {
+			excess[2], firmness[2] = math.Sin(f.home.Mat2().Inverse().Mul(m.Pose.Mat2()).Angle()), uprightness
+		}
+		step, ok := f.equations.step(f.family, excess.Times(radius), firmness.Times(noise/(usualStrain*usualStrain*radius*radius)))
 		if !ok {
 			break
 		}

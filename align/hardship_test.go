@@ -106,13 +106,13 @@ func TestSparseMasksAlign(t *testing.T) {
 		for range 7 {
 			paint(spots, 62+random.IntN(62), 62+random.IntN(62), 3+random.IntN(4), func(_, _ int) float32 { return 1 })
 		}
-		film := synth.Film{Frames: 12, Side: side, Shift: 10, Photons: 1e6, Seed: seed, Scene: func(int) *raster.Plane { return spots }}
+		film := synth.Film{Frames: 12, Side: side, Shift: 10, Turn: 20 * float64(seed%3), Photons: 1e6, Seed: seed, Scene: func(int) *raster.Plane { return spots }}
 		frames, truth := film.Shoot()
 		for _, frame := range frames {
 			_, top := frame.Range()
 			paint(frame, 0, 0, side, func(x, y int) float32 { return float32(math.Round(float64(frame.At(x, y) / top))) })
 		}
-		within(t, aligned(t, listOf(frames), align.Options{}), truth, 1)
+		within(t, aligned(t, listOf(frames), align.Options{}), truth, 1.5) // at the corners, far from any spot
 	}
 }
 
