@@ -189,7 +189,7 @@ func (s *survey) recentre() {
 
 // finish congeals the seeded samples, adds their votes to the ballot, and returns their template.
 func (s *survey) finish(votes ballot) *template {
-	s.tumbling = s.tumbling || s.tumbles()
+	s.tumbling = s.tumbling || s.agreement() < looseAgreement
 	s.recentre()
 	s.congeal(median(s.scores()), false)
 	t := newTemplate(s.canvas, s.canvas.scout(), s.total())

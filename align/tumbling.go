@@ -2,29 +2,24 @@ package align
 
 import (
 	"math"
+	"math/cmplx"
 
 	"github.com/congeal/congeal/group"
-	"gonum.org/v1/gonum/stat"
 )
 
-// tumbles reports whether the samples seem to have no upright.
-func (s *survey) tumbles() bool { return s.sideways() >= max(2, s.matched()/4) }
+// Twelve random axes agree better than these about once in 40 and once in 500 times.
+const looseAgreement, clearAgreement = 0.55, 0.7
 
-// sideways counts the samples that do more than lean, but are not upside down. Half of all turns are such.
-func (s *survey) sideways() (count int) {
-	var angles []float64
+// agreement runs from 0, for samples with no upright, to 1. Their axes are
+// compared, not their directions, since some may just be upside down.
+func (s *survey) agreement() float64 {
+	var sum complex128
 	for _, m := range s.samples {
 		if m.ok {
-			angles = append(angles, m.angle())
+			sum += cmplx.Rect(1, 2*m.angle())
 		}
 	}
-	usual := stat.CircularMean(angles, nil)
-	for _, angle := range angles {
-		if degrees := math.Abs(math.Remainder(angle-usual, 2*math.Pi)) * 180 / math.Pi; degrees > 60 && degrees < 150 {
-			count++
-		}
-	}
-	return count
+	return cmplx.Abs(sum) / float64(s.matched())
 }
 
 // orTumbling returns the seeded survey, or one that lets its samples take any turn if that serves
@@ -32,7 +27,7 @@ func (s *survey) sideways() (count int) {
 func (s *survey) orTumbling() *survey {
 	const (
 		closeMatch = 0.85
-		clearGain  = 0.75 // the share of the mismatch that may be left
+		clearGain  = 0.72 // the share of the mismatch that may be left
 		oneClass   = 0.5  // a mixture of classes stays above this mismatch, however it is turned
 	)
 	if s.family == group.Translation || len(s.samples) < 6 || 2*s.matched() > len(s.samples) && median(s.scores()) > closeMatch {
@@ -41,7 +36,7 @@ func (s *survey) orTumbling() *survey {
 	upright, free := s.clone(), s.clone()
 	free.tumbling = true
 	free.seed()
-	if mismatch := free.settledMismatch(); mismatch < min(clearGain*upright.settledMismatch(), oneClass) && free.sideways() >= 2 {
+	if mismatch := free.settledMismatch(); mismatch < min(clearGain*upright.settledMismatch(), oneClass) && free.agreement() < clearAgreement {
 		return free
 	}
 	return s

@@ -33,6 +33,17 @@ func (r record) numbers() (n int) {
 	return n
 }
 
+// cutAtDecimals reports whether a record holds another separator, and was only ever cut between two digits.
+func (r record) cutAtDecimals() bool {
+	digit := func(c byte) bool { return '0' <= c && c <= '9' }
+	for c := 1; c < len(r.cells); c++ {
+		if before, after := r.cells[c-1], r.cells[c]; before == "" || after == "" || !digit(before[len(before)-1]) || !digit(after[0]) {
+			return false
+		}
+	}
+	return slices.ContainsFunc(r.cells, func(cell string) bool { return strings.ContainsAny(cell, ";\t|") })
+}
+
 // split returns the records of a text, and the separator that gives the most regular ones.
 func split(text string) ([]record, rune, error) {
 	if !strings.Contains(text, "\n") {
@@ -62,6 +73,9 @@ func split(text string) ([]record, rune, error) {
 func regularity(records []record, separator rune) (best float64) {
 	scores := map[int]float64{}
 	for _, r := range records {
+		if separator == ',' && r.cutAtDecimals() {
+			continue
+		}
 		// Spaces and commas also stand between words, but only spaces are common there.
 		if numbers := r.numbers(); r.fields > 1 && (separator != ' ' || numbers > 1) {
 			scores[r.fields] += 1 + float64(numbers)/float64(len(r.cells))

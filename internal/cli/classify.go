@@ -84,6 +84,7 @@ func (r *classifyRun) run(paths []string) error {
 	if err != nil {
 		return err
 	}
+	respell(truth, result.Classes)
 	return r.write(items, report.Labels{Result: result, Examples: examples, Truth: truth})
 }
 

@@ -1,11 +1,14 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"slices"
 	"strconv"
 	"strings"
+
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/spf13/cobra"
 
@@ -76,10 +79,24 @@ func groupOf(cells []string, rows []int, header []string, c int) report.Group {
 	}
 	for i, row := range rows {
 		if row >= 0 && cells[row] != "NA" {
-			group.Values[i] = cells[row]
+			group.Values[i] = norm.NFC.String(cells[row])
 		}
 	}
 	return group
+}
+
+// sayLookalikes warns of groups that may be one. They are not joined, since Aa and aa are different genotypes.
+func (g *groupTable) sayLookalikes(j *job) {
+	for _, group := range g.groups {
+		first := map[string]string{}
+		for _, value := range group.Values {
+			key := strings.ToLower(value)
+			if first[key] = cmp.Or(first[key], value); first[key] != value {
+				j.summary.say("%s has both %q and %q under %s; they are shown as two groups.", g.path, first[key], value, group.Name)
+				break
+			}
+		}
+	}
 }
 
 func countFound(rows []int) (found int) {
@@ -119,9 +136,13 @@ func rowsIn(t *table.Table, column int, items item.Collection) (rows []int, err 
 			ambiguous[name] = true
 		}
 	}
+	spellings := map[string][]string{}
+	for name := range rowOf {
+		spellings[strings.ToLower(name)] = append(spellings[strings.ToLower(name)], name)
+	}
 	rows = slices.Repeat([]int{-1}, items.Len())
 	for i := range rows {
-		if name := firstKnown(rowOf, items.Name(i)); name != "" {
+		if name := firstKnown(spellings, items.Name(i)); name != "" {
 			if rows[i] = rowOf[name]; ambiguous[name] {
 				err = fmt.Errorf("%s has rows that differ", name)
 			}
@@ -130,17 +151,23 @@ func rowsIn(t *table.Table, column int, items item.Collection) (rows []int, err 
 	return rows, err
 }
 
-func tidyName(name string) string { return path.Clean(strings.ReplaceAll(name, `\`, "/")) }
+func tidyName(name string) string {
+	return norm.NFC.String(path.Clean(strings.ReplaceAll(name, `\`, "/"))) // macOS stores accents apart
+}
 
-// firstKnown returns the longest end of an item's path, with or without its extension, that the table has.
-func firstKnown(rowOf map[string]int, name string) string {
+// firstKnown returns the longest end of an item's path, with or without its extension, that the table
+// has, as the table spells it. Letter case matters only between names that differ in nothing else.
+func firstKnown(spellings map[string][]string, name string) string {
 	for rest, more := tidyName(name), true; more; _, rest, more = strings.Cut(rest, "/") {
 		stem := rest
 		if !strings.Contains(path.Ext(rest), "#") {
 			stem = strings.TrimSuffix(rest, path.Ext(rest))
 		}
 		for _, candidate := range []string{rest, stem} {
-			if _, known := rowOf[candidate]; known {
+			switch known := spellings[strings.ToLower(candidate)]; {
+			case len(known) == 1:
+				return known[0]
+			case slices.Contains(known, candidate):
 				return candidate
 			}
 		}

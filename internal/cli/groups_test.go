@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -22,6 +23,8 @@ func TestGroupsMatch(t *testing.T) {
 	for _, c := range []struct{ name, text, want string }{
 		{"paths, in any order", "name,genus\nb.1.ply,Z\nright/a.ply,Y\n./left/a.ply,X\n", "[{genus [X Y Z]}]"},
 		{"no extensions, Windows paths", "sex;scan\nF;left\\a\nM;right\\a\nNA;b.1\n", "[{sex [F M ]}]"},
+		{"letter case", "name,genus\nB.1.PLY,Z\nRight/a,Y\n", "[{genus [ Y Z]}]"},
+		{"decimal commas", "name;kind;mass\n" + strings.Repeat("c;X;0,5\n", 20) + "b.1;Y;1,25\n", "[{kind [  Y]} {mass [  1"},
 		{"no header", "left/a,X\nright/a,Y\nb.1,Z\n", "[{column 2 [X Y Z]}]"},
 		{"some items missing", "file,genus\nb.1.ply,Z\nc.ply,W\n", "[{genus [  Z]}]"},
 		{"a label a line", "X\nX\nY\n", "[{column 1 [X X Y]}]"},
@@ -42,5 +45,13 @@ func TestGroupsMatch(t *testing.T) {
 		if got := fmt.Sprint(g.groups, err); !strings.Contains(got, c.want) || err != nil && !strings.Contains(got, g.path) {
 			t.Errorf("%s: got %s, want %s", c.name, got, c.want)
 		}
+	}
+}
+
+func TestLabelsAreRespeltAsTheirClasses(t *testing.T) {
+	labels := []string{"CAT", "e\u0301", "3.0", "a", "A", "dog", ""}
+	respell(labels, []string{"cat", "\u00e9", "3", "a", "A"})
+	if want := []string{"cat", "\u00e9", "3", "a", "A", "dog", ""}; !slices.Equal(labels, want) {
+		t.Errorf("got %q, want %q", labels, want)
 	}
 }

@@ -68,6 +68,9 @@ func writeReport[Result any](j *job, write pageWriter[Result], items item.Collec
 	if err := groups.match(j, items); err != nil {
 		return err
 	}
+	if groups != nil {
+		groups.sayLookalikes(j)
+	}
 	o := j.reportOptions()
 	if groups != nil {
 		o.Groups = groups.groups

@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/congeal/congeal/format"
 	"github.com/congeal/congeal/format/idx"
 	"github.com/congeal/congeal/format/npy"
@@ -108,4 +110,25 @@ func readIDXLabels(r io.Reader) (values []float64, shape []int, err error) {
 		values = append(values, float64(v))
 	}
 	return values, array.Shape, nil
+}
+
+// labelKey is the same for labels that differ only in letter case, in how their accents are stored, or as 3 and 3.0 do.
+func labelKey(label string) string {
+	if number, err := strconv.ParseFloat(label, 64); err == nil {
+		return strconv.FormatFloat(number, 'g', -1, 64)
+	}
+	return strings.ToLower(norm.NFKC.String(label))
+}
+
+// respell changes each label to the one known label that it stands for. One that could mean several, as with a and A, stays.
+func respell(labels, known []string) {
+	spellings := map[string][]string{}
+	for _, label := range known {
+		spellings[labelKey(label)] = append(spellings[labelKey(label)], label)
+	}
+	for i, label := range labels {
+		if meant := spellings[labelKey(label)]; len(meant) == 1 {
+			labels[i] = meant[0]
+		}
+	}
 }
