@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/congeal/congeal/internal/synth"
 )
 
 // hungarian returns the least cost by shortest augmenting paths on the full matrix.
@@ -184,25 +186,9 @@ func TestAuctionFollowsAMovingSet(t *testing.T) {
 	}
 }
 
-// surface samples a curved sheet over the square from -1 to 1.
-func surface(count int, seed uint64, at func(u, v float64) [3]float64) (points []float64) {
-	r := rand.New(rand.NewPCG(seed, uint64(count)))
-	for range count {
-		p := at(2*r.Float64()-1, 2*r.Float64()-1)
-		points = append(points, p[:]...)
-	}
-	return points
-}
+func saddle(count int) []float64 { return synth.Saddle(count).Data }
 
-func saddle(count int) []float64 {
-	return surface(count, 1, func(u, v float64) [3]float64 { return [3]float64{u, v, (u*u - v*v) / 2} })
-}
-
-func ripple(count int) []float64 {
-	return surface(count, 2, func(u, v float64) [3]float64 {
-		return [3]float64{1.3 * u, 0.8*v + 0.2*u*u, 0.3 * math.Sin(3*u) * math.Cos(2*v)}
-	})
-}
+func ripple(count int) []float64 { return synth.Ripple(count).Data }
 
 // BenchmarkMatchSurfaces matches independent samples of two different curved surfaces.
 func BenchmarkMatchSurfaces(b *testing.B) {
