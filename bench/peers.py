@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from itertools import combinations
+from typing import TypeVar
 
 import cv2
 import numpy as np
@@ -16,12 +17,15 @@ import ot
 import tifffile
 from scipy.spatial.distance import cdist
 
-type Peer = tuple[str, Callable[[], object]]
+Peer = tuple[str, Callable[[], object]]
+
+T = TypeVar("T")
+U = TypeVar("U")
 
 INVERSE = cv2.WARP_INVERSE_MAP
 
 
-def on_all_cores[T, U](work: Callable[[T], U], inputs: list[T]) -> list[U]:
+def on_all_cores(work: Callable[[T], U], inputs: list[T]) -> list[U]:
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         return list(pool.map(work, inputs))
 

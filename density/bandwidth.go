@@ -32,9 +32,10 @@ func (e *Estimate) crossValidate(ctx context.Context) error {
 	if len(e.samples) < 2 {
 		return errors.New("choosing a bandwidth needs at least two transforms")
 	}
-	// The first sweep, with no bandwidth, weighs all pairs alike.
+	// The first sweep, with no bandwidth, weighs all pairs alike. A few held-out samples lead most of the way.
+	heldOut := min(maxHeldOut/8, len(e.samples))
 	for sweep := range maxSweeps {
-		linear, shift, err := e.meanGaps(ctx)
+		linear, shift, err := e.meanGaps(ctx, spread(len(e.samples), heldOut))
 		if err != nil {
 			return err
 		}
@@ -45,8 +46,12 @@ func (e *Estimate) crossValidate(ctx context.Context) error {
 		if freeShift {
 			change = max(change, step(&o.ShiftBandwidth, math.Sqrt(shift/2), shiftBandwidthFloor, maxEntry))
 		}
-		if change < settled {
+		all := min(maxHeldOut, len(e.samples))
+		if change < settled && heldOut == all {
 			break
+		}
+		if change < settled || sweep == maxSweeps/2 {
+			heldOut = all
 		}
 		o.Progress.Report("choosing the bandwidth", sweep+1, maxSweeps)
 	}
@@ -65,8 +70,7 @@ func step(bandwidth *float64, target, lo, hi float64) float64 {
 }
 
 // meanGaps returns the squared gaps from held-out samples to the kernels that explain them.
-func (e *Estimate) meanGaps(ctx context.Context) (linear, shift float64, err error) {
-	heldOut := spread(len(e.samples), maxHeldOut)
+func (e *Estimate) meanGaps(ctx context.Context, heldOut []int) (linear, shift float64, err error) {
 	sums := make([]kernelSum, len(heldOut))
 	err = parallel.For(ctx, len(sums), func(i int) error {
 		sums[i] = e.sumKernels(&e.samples[heldOut[i]])

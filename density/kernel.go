@@ -83,6 +83,24 @@ type kernelSum struct {
 // negligible is how far below the peak, in nats, a kernel is left out of a sum.
 const negligible = 25
 
+// decays holds exp(-x) at steps of 1/decaySteps.
+var decays = func() (table [negligible*decaySteps + 1]float64) {
+	for k := range table {
+		table[k] = math.Exp(-float64(k) / decaySteps)
+	}
+	return table
+}()
+
+const decaySteps = 16
+
+// decay is exp(-x) for x from 0 to negligible, good to 1e-10 and several times faster than math.Exp.
+func decay(x float64) float64 {
+	k := int(x * decaySteps)
+	r := float64(k)/decaySteps - x
+	r2 := r * r
+	return decays[k] * (1 + r + r2*(0.5+r*(1.0/6)+r2*(1.0/24+r*(1.0/120))))
+}
+
 // sumKernels sums, at one pose, the kernels of all samples but its own.
 func (e *Estimate) sumKernels(at *pose) kernelSum {
 	var linearRate, shiftRate float64
@@ -92,24 +110,26 @@ func (e *Estimate) sumKernels(at *pose) kernelSum {
 	if _, shift := e.Bandwidths(); shift > 0 {
 		shiftRate = 0.5 / (shift * shift)
 	}
-	gaps := equivariantGaps
-	if e.options.Kernel == Euclidean {
-		gaps = euclideanGaps
-	}
+	euclidean := e.options.Kernel == Euclidean
 	sum := kernelSum{peak: -math.MaxFloat64}
 	for i := range e.samples {
 		if e.samples[i].row == at.row {
 			continue
 		}
 		sum.count++
-		linear, shift := gaps(&e.samples[i], at)
+		var linear, shift float64
+		if euclidean {
+			linear, shift = euclideanGaps(&e.samples[i], at)
+		} else {
+			linear, shift = equivariantGaps(&e.samples[i], at)
+		}
 		switch exponent := -linear*linearRate - shift*shiftRate; {
 		case exponent > sum.peak:
 			fade := math.Exp(sum.peak - exponent)
 			sum.peak, sum.weight = exponent, sum.weight*fade+1
 			sum.linear, sum.shift = sum.linear*fade+linear, sum.shift*fade+shift
 		case exponent > sum.peak-negligible:
-			w := math.Exp(exponent - sum.peak)
+			w := decay(sum.peak - exponent)
 			sum.weight += w
 			sum.linear += w * linear
 			sum.shift += w * shift

@@ -2,6 +2,7 @@ package format
 
 import (
 	"bytes"
+	"context"
 	"encoding/binary"
 	"fmt"
 	"io"
@@ -12,6 +13,7 @@ import (
 	"github.com/congeal/congeal/format/idx"
 	"github.com/congeal/congeal/format/npy"
 	"github.com/congeal/congeal/internal/limit"
+	"github.com/congeal/congeal/internal/parallel"
 	"github.com/congeal/congeal/item"
 	"github.com/congeal/congeal/raster"
 )
@@ -184,16 +186,7 @@ func transpose(src []byte, columns, size int) []byte {
 // writeNPY writes items of one shape as an array whose first axis counts them.
 func writeNPY(w io.Writer, items item.Collection) error {
 	array := arrayWriter{out: w, leading: []int{items.Len()}}
-	for i := range items.Len() {
-		it, err := items.Item(i)
-		if err == nil {
-			err = array.add(items.Name(i), it)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+	return parallel.Ordered(context.Background(), items.Len(), items.Item, func(i int, it item.Item) error { return array.add(items.Name(i), it) })
 }
 
 // arrayOf returns points as (N, D), and an image as (H, W) with any slices before and channels after.

@@ -63,12 +63,10 @@ func openGIF(f *file) (contents, error) {
 	return c, err
 }
 
-func writeGIF(w io.Writer, items item.Collection) (err error) {
-	frames := make([]*raster.Image, items.Len())
-	for i := range frames {
-		if frames[i], err = item.Image(items, i); err != nil {
-			return err
-		}
+func writeGIF(w io.Writer, items item.Collection) error {
+	frames, err := item.AllImages(items)
+	if err != nil {
+		return err
 	}
 	return picture.WriteGIF(w, frames, frameTime)
 }

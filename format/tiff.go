@@ -8,7 +8,6 @@ import (
 
 	"github.com/congeal/congeal/format/tiff"
 	"github.com/congeal/congeal/item"
-	"github.com/congeal/congeal/raster"
 )
 
 func init() {
@@ -90,12 +89,10 @@ func describeTIFF(m *tiff.Metadata) string {
 	return note
 }
 
-func writeTIFF(w io.Writer, items item.Collection) (err error) {
-	images := make([]*raster.Image, items.Len())
-	for i := range images {
-		if images[i], err = item.Image(items, i); err != nil {
-			return err
-		}
+func writeTIFF(w io.Writer, items item.Collection) error {
+	images, err := item.AllImages(items)
+	if err != nil {
+		return err
 	}
 	return tiff.Encode(w, images...)
 }

@@ -3,11 +3,13 @@
 package item
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"strconv"
 
 	"github.com/congeal/congeal/bag"
+	"github.com/congeal/congeal/internal/parallel"
 	"github.com/congeal/congeal/mesh"
 	"github.com/congeal/congeal/raster"
 )
@@ -99,4 +101,13 @@ func Image(c Collection, i int) (*raster.Image, error) {
 		err = fmt.Errorf("%s is %s, not an image", c.Name(i), it.Form())
 	}
 	return it.Image, err
+}
+
+// AllImages reads every item of c into memory, on all cores. Each must be an image.
+func AllImages(c Collection) ([]*raster.Image, error) {
+	images := make([]*raster.Image, c.Len())
+	return images, parallel.For(context.Background(), len(images), func(i int) (err error) {
+		images[i], err = Image(c, i)
+		return err
+	})
 }

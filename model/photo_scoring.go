@@ -88,7 +88,9 @@ func (s *shot) fitted(m *Model, e *easel, b *flow.Basis, pins []flow.Pin) Fitted
 	}
 	copy(e.Times(vector), s.subject().Times)
 	f := Fitted{Status: item.OK, Aligned: e.tuples(vector, 1), Pose: s.itemPose(e), Scores: m.scaleScores(s.Scores, 1)}
-	f.Points = e.own(f, s.Length)
+	if e.Frames > 1 { // a photograph's follow from the rest, so they take no memory until they are asked for
+		f.Points = e.own(f, s.Length)
+	}
 	return f
 }
 

@@ -12,6 +12,15 @@ import (
 
 // Project poses one new item, puts it in correspondence with the model, and scores it.
 func (m *Model) Project(ctx context.Context, it item.Item) (Fitted, error) {
+	f, err := m.project(ctx, it)
+	if err != nil {
+		return Fitted{}, err
+	}
+	return m.complete(f), nil
+}
+
+// project leaves out what [Model.complete] can fill in.
+func (m *Model) project(ctx context.Context, it item.Item) (Fitted, error) {
 	method, err := methodOf(m.Kind)
 	if err == nil {
 		err = checkItem(it, "the item")
@@ -19,11 +28,7 @@ func (m *Model) Project(ctx context.Context, it item.Item) (Fitted, error) {
 	if err != nil {
 		return Fitted{}, err
 	}
-	f, err := method.project(ctx, m, it)
-	if err != nil {
-		return Fitted{}, err
-	}
-	return m.complete(f), nil
+	return method.project(ctx, m, it)
 }
 
 // ProjectAll projects each item of a collection, on all cores.
@@ -37,7 +42,7 @@ func (m *Model) ProjectAll(ctx context.Context, items item.Collection, progress 
 		if err != nil {
 			return Fitted{}, err
 		}
-		f, err := m.Project(ctx, it)
+		f, err := m.project(ctx, it)
 		if err != nil {
 			err = fmt.Errorf("%s: %w", items.Name(i), err)
 		}

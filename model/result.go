@@ -94,7 +94,9 @@ func (m *Model) complete(f Fitted) Fitted {
 		return Fitted{Status: f.Status, Points: missing, Aligned: missing, Pose: group.Identity(),
 			Size: nan[0], Scores: slices.Repeat(nan, m.Rank()), Error: nan[0], Rank: nan[0]}
 	}
-	if f.Points.Len() == 0 {
+	if f.Points.Len() == 0 && m.Kind == Photo {
+		f.Points = easelOf(m).own(f, 1)
+	} else if f.Points.Len() == 0 {
 		f.Points = f.Aligned.Moved(f.Pose, m.Spatial)
 	}
 	if f.Size == 0 {

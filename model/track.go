@@ -74,11 +74,20 @@ func (t *Tracker) Next(frame *raster.Image) (Tracked, error) {
 	if t.last.Status == item.OK {
 		best = t.follow(planes, t.last, false)
 	}
-	if best.Match < max(leastMatch, suspectDrop*t.last.Match) {
-		for _, pose := range t.candidates(planes) {
+	suspect := max(leastMatch, suspectDrop*t.last.Match)
+	if best.Match < suspect && t.held { // a sudden change may only have left the last scores behind
+		if again := t.follow(planes, Tracked{Pose: t.last.Pose}, false); again.Match > best.Match {
+			best = again
+		}
+	}
+	if best.Match < suspect {
+		poses := t.candidates(planes)
+		found := make([]Tracked, len(poses))
+		parallel.Each(len(poses), func(k int) { found[k] = t.follow(planes, Tracked{Pose: poses[k]}, true) })
+		for _, other := range found {
 			// A search must do clearly better to take the place of an object that is still held.
-			if found := t.follow(planes, Tracked{Pose: pose}, true); found.Match > best.Match+0.02 {
-				best = found
+			if other.Match > best.Match+0.02 {
+				best = other
 			}
 		}
 	}

@@ -73,7 +73,7 @@ func (l lab) manyFaces(path string) error {
 			scores = append(scores, m.Along(k, float64(step-3)*2/3))
 		}
 		rows[k].label = fmt.Sprint("mode ", k+1)
-		rows[k].cells, err = data.ImagesOf(m.Drawings(scores))
+		rows[k].cells, err = item.AllImages(m.Drawings(scores))
 	}
 	if err != nil {
 		return err
@@ -120,7 +120,7 @@ func (l lab) redraw(m *model.Model, images []*raster.Image) ([]*raster.Image, er
 		}
 		scores[i] = f.Scores
 	}
-	return data.ImagesOf(m.Drawings(scores))
+	return item.AllImages(m.Drawings(scores))
 }
 
 // shrunk returns images in grey, with the shape of the first and no more than about so many pixels.

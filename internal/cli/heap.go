@@ -1,7 +1,9 @@
 package cli
 
 import (
+	"os"
 	"runtime"
+	"runtime/debug"
 	"sync"
 )
 
@@ -9,8 +11,10 @@ const (
 	// hugeHeap is how much of the heap asks for huge pages. It covers the short jobs, in which
 	// faulting memory in by 4 KiB can take longer than the arithmetic.
 	hugeHeap = 128 << 20
-	// heapFloor keeps a small job from being collected at every 4 MiB.
-	heapFloor = 16 << 20
+	// The heap is mostly numbers, which cost nothing to mark, so it is collected once it has grown by this much.
+	growthPercent = 40
+	// heapFloor keeps a small job from being collected every few milliseconds.
+	heapFloor = 40 << 20
 )
 
 // ballast is never touched, so it takes addresses but no memory.
@@ -19,6 +23,9 @@ var ballast []byte
 // prepareHeap suits the process's memory to work on a collection. It takes about 3 ms.
 var prepareHeap = sync.OnceFunc(func() {
 	adviseHugePages(hugeHeap)
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(growthPercent)
+	}
 	ballast = make([]byte, heapFloor)
 	runtime.KeepAlive(ballast)
 })

@@ -112,7 +112,9 @@ func Agreement(view View, drawn Stack) float64 {
 	}
 	colour, drawn := a.clone(view.Colour), drawn.Slice(0, given)
 	a.relight(colour, drawn, weight.Data)
-	return a.correlation(a.contrast(colour), a.contrast(drawn), weight.Data)
+	// A model draws little at the scale of a pixel, where a dim frame is mostly noise.
+	const smoothing = 0.8
+	return a.correlation(a.contrast(a.blur(colour, smoothing)), a.contrast(a.blur(drawn, smoothing)), weight.Data)
 }
 
 // correlation is that of weighted planes with a mean of 0, or 0 if it is not positive.

@@ -20,23 +20,14 @@ func Images(path string) ([]*raster.Image, error) {
 		return nil, err
 	}
 	defer items.Close()
-	return ImagesOf(items)
-}
-
-// ImagesOf reads all of a collection of images.
-func ImagesOf(items item.Collection) (images []*raster.Image, err error) {
-	images = make([]*raster.Image, items.Len())
-	for i := 0; i < len(images) && err == nil; i++ {
-		images[i], err = item.Image(items, i)
-	}
-	return images, err
+	return item.AllImages(items)
 }
 
 // Digits returns images with their labels from an IDX file, or with no path the built-in sample.
 func Digits(path, labelPath string) (images []*raster.Image, labels []int, err error) {
 	if path == "" {
 		digits, labels := sample.Digits()
-		images, err = ImagesOf(digits)
+		images, err = item.AllImages(digits)
 		return images, labels, err
 	}
 	if images, err = Images(path); err != nil {
