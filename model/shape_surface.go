@@ -70,7 +70,7 @@ func (surfaceMethod) plan(f *fit, sample []item.Item) ([]stage, error) {
 	case o.Points < minSurfacePoints || o.Points > maxSurfacePoints:
 		return nil, fmt.Errorf("%d points on a surface: choose %d to %d", o.Points, minSurfacePoints, maxSurfacePoints)
 	}
-	f.Model.Spatial, f.Chunk = 3, min(f.Chunk, 16)
+	f.Model.Spatial, f.Chunk = 3, min(f.Chunk, 32)
 	return append([]stage{&scanning{}, &poseSearch{}}, shapeEnding()...), checkKnownLandmarks(f, 3)
 }
 

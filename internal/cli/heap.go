@@ -22,10 +22,12 @@ var ballast []byte
 
 // prepareHeap suits the process's memory to work on a collection. It takes about 3 ms.
 var prepareHeap = sync.OnceFunc(func() {
+	percent := debug.SetGCPercent(-1)
+	ballast = make([]byte, heapFloor) // first, since addresses that were used before must be zeroed
 	adviseHugePages(hugeHeap)
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(growthPercent)
-	}
-	ballast = make([]byte, heapFloor)
 	runtime.KeepAlive(ballast)
+	if os.Getenv("GOGC") == "" {
+		percent = growthPercent
+	}
+	debug.SetGCPercent(percent)
 })
