@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/congeal/congeal/bag"
 	"github.com/congeal/congeal/format/archive"
 	"github.com/congeal/congeal/group"
@@ -140,6 +142,8 @@ func (m *Model) check() error {
 	switch {
 	case len(m.Modes) != m.Rank()*len(m.Mean.Data):
 		return errors.New("the modes do not fit the mean and the variances")
+	case floats.Norm(m.Mean.Data, math.Inf(1)) > 1e3*maxCoordinate || floats.Norm(m.Modes, math.Inf(1)) > 1.001:
+		return errors.New("the mean or a mode is out of range")
 	case m.Rank() > 0 && slices.Min(m.Variances) <= 0:
 		return errors.New("a variance is not positive")
 	case m.Spatial < 0 || m.Spatial > min(m.Mean.Dim, 3):
