@@ -12,7 +12,14 @@ import (
 // faces join vertices whose territories on m meet, so holes and rims are kept.
 func (m *Mesh) Remesh(n int) *Mesh {
 	spacing := math.Sqrt(m.Area() / float64(n))
-	fine := m.subdivided(spacing / 3)
+	// A face splits into about the square of its length, so the long thin faces of CAD files must stay coarser.
+	const piecesEach = 300 // well-shaped faces make about 20 for each vertex
+	var squares float64
+	for f := range m.Faces {
+		a, b, c := m.corners(f)
+		squares += max(r3.Norm2(r3.Sub(a, b)), r3.Norm2(r3.Sub(b, c)))
+	}
+	fine := m.subdivided(max(spacing/3, math.Sqrt(squares/float64(piecesEach*n))))
 	t := newTerritories(fine)
 	for len(t.seeds) < n {
 		t.plant(t.remotest())

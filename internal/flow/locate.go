@@ -12,6 +12,9 @@ import (
 // locateSide is the least side to which a template is halved for a search.
 const locateSide = 14
 
+// mostSprawl is how many times its own area a turned picture may cover. A long strip is not searched at a slant.
+const mostSprawl = 6
+
 // Locate searches a whole picture for the colours of a template. Each guess is a pose
 // of which only the linear part counts. It returns up to keep poses, the best first.
 func Locate(template, picture Stack, guesses []group.Transform, keep int) []group.Transform {
@@ -29,6 +32,9 @@ func Locate(template, picture Stack, guesses []group.Transform, keep int) []grou
 	for _, guess := range guesses {
 		guess.Shift = [3]float64{}
 		zoom := math.Sqrt(math.Abs(guess.Det()))
+		if left, top, right, bottom := Bounds(guess.Inverse(), picture.W, picture.H); (right-left)*(bottom-top)*zoom*zoom > mostSprawl*float64(picture.W*picture.H) {
+			continue
+		}
 		level := max(halvings+int(math.Round(math.Log2(zoom))), 0)
 		for len(pictures) <= level {
 			pictures = append(pictures, pictures[len(pictures)-1].Halve())
