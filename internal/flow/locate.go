@@ -12,9 +12,6 @@ import (
 // locateSide is the least side to which a template is halved for a search.
 const locateSide = 14
 
-// mostSprawl is how many times its own area a turned picture may cover. A long strip is not searched at a slant.
-const mostSprawl = 6
-
 // Locate searches a whole picture for the colours of a template. Each guess is a pose
 // of which only the linear part counts. It returns up to keep poses, the best first.
 func Locate(template, picture Stack, guesses []group.Transform, keep int) []group.Transform {
@@ -32,9 +29,6 @@ func Locate(template, picture Stack, guesses []group.Transform, keep int) []grou
 	for _, guess := range guesses {
 		guess.Shift = [3]float64{}
 		zoom := math.Sqrt(math.Abs(guess.Det()))
-		if left, top, right, bottom := Bounds(guess.Inverse(), picture.W, picture.H); (right-left)*(bottom-top)*zoom*zoom > mostSprawl*float64(picture.W*picture.H) {
-			continue
-		}
 		level := max(halvings+int(math.Round(math.Log2(zoom))), 0)
 		for len(pictures) <= level {
 			pictures = append(pictures, pictures[len(pictures)-1].Halve())
@@ -71,6 +65,10 @@ func bestShift(template, picture Stack, pose group.Transform) (group.Transform, 
 	defer a.release()
 	left, top, right, bottom := Bounds(pose.Inverse(), picture.W, picture.H)
 	w, h := max(int(right-left)+2*template.W/3, template.W), max(int(bottom-top)+2*template.H/3, template.H)
+	const mostSprawl = 6 // a long strip at a slant would cover the square of its length
+	if float64(w)*float64(h) > mostSprawl*(float64(len(picture.Data))/math.Abs(pose.Det())+float64(len(template.Data))) {
+		return pose, 0
+	}
 	pose = pose.Mul(group.Shift((left+right-float64(w-1))/2, (top+bottom-float64(h-1))/2))
 	places := a.posed(a.grid(w, h), pose)
 	field := a.weighted(a.contrast(a.read(picture, places, simd.GatherLinear)), a.inside(places, picture.W, picture.H).Data)
