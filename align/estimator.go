@@ -152,6 +152,9 @@ func (e *estimator) fit(f *fitter, p *period, i int, m *member, sum *rounds.Sum)
 		before = m.Match.Pose
 	} else {
 		f.rescore(m)
+		if e.Round == 1 {
+			f.reconsider(m)
+		}
 	}
 	found := f.polish(m.Match, m.Level)
 	if t.Level == c.scout() {
@@ -219,4 +222,16 @@ func (f *fitter) rescore(m *member) {
 	if unmoved = f.judge(unmoved); unmoved.Score > m.Match.Score+0.02 && unmoved.evidence() > m.Match.evidence() {
 		m.Match, m.Level = f.descend(unmoved, c.scout(), 4), c.scout()
 	}
+}
+
+// reconsider searches again for a doubtful member, now that the template is made of all the items.
+func (f *fitter) reconsider(m *member) {
+	if !f.template.doubts(m.Match) {
+		return
+	}
+	f.home = f.template.Canvas.homeOf(f.view)
+	if found := f.locate(); found.Score > m.Match.Score && found.evidence() > m.Match.evidence()+jumpEvidence {
+		m.Match, m.Home, m.Level = found, f.home, f.template.Canvas.scout()
+	}
+	f.home = m.Home
 }

@@ -14,8 +14,7 @@ const (
 
 // evidence returns the log likelihood ratio of a match against none.
 func (m match) evidence() float64 {
-	score := max(m.Score, 0)
-	return -m.Samples / 2 * math.Log(1.002-score*score)
+	return -m.Samples / 2 * math.Log(0.002+m.mismatch())
 }
 
 // accepts reports whether a match is better than chance, or at least about as good as the others'.
@@ -23,19 +22,29 @@ func (t *template) accepts(m match) bool {
 	return m.Score >= min(5/math.Sqrt(m.Samples), max(0.6*t.Typical, 0.2)) && m.Samples > 0
 }
 
+// doubts reports whether a match is so much worse than a typical one that a better may lie elsewhere.
+// In a scene that repeats itself, a wrong match can be a good one; what it leaves unexplained gives it away.
+func (t *template) doubts(m match) bool {
+	const timesTypical, slight = 2.5, 0.01
+	return !t.accepts(m) || m.Score < 0.9*t.Typical || t.Typical < 1 && m.mismatch() > timesTypical*(1-t.Typical*t.Typical)+slight
+}
+
+// mismatch is the share of the item's local contrast that the template does not explain.
+func (m match) mismatch() float64 { return 1 - math.Pow(max(m.Score, 0), 2) }
+
 // locate finds the item with no earlier pose. It looks near home, and further only while
 // a typical match elsewhere would be clearly better than what it has.
 func (f *fitter) locate() match {
 	t, best := f.template, f.approach(f.home)
 	worthLooking := func(needed float64) bool {
 		typical := match{Score: t.Typical, Samples: best.Samples}
-		return !t.accepts(best) || best.Score < 0.9*t.Typical && typical.evidence() > best.evidence()+needed
+		return !t.accepts(best) || t.doubts(best) && typical.evidence() > best.evidence()+needed
 	}
 	consider := func(poses []group.Transform, needed float64) {
 		bar := best.evidence() + needed
 		for _, pose := range poses {
 			if m := f.approach(pose); m.evidence() > bar && m.Score > best.Score && t.accepts(m) {
-				if best, bar = m, m.evidence(); m.Score >= 0.9*t.Typical {
+				if best, bar = m, m.evidence(); !t.doubts(m) {
 					return
 				}
 			}
@@ -60,7 +69,7 @@ func (f *fitter) locate() match {
 	if t.Tumbling || worthLooking(needed) {
 		consider(f.search(t.Canvas.sweepLevel(), true), needed)
 	}
-	if t.Canvas.sweepLevel() > t.Canvas.scout() && (!t.accepts(best) || t.Tumbling && t.Typical < 1 && best.Score < 0.7*t.Typical) {
+	if t.Canvas.sweepLevel() > t.Canvas.scout() && (!t.accepts(best) || t.Typical < 1 && worthLooking(needed)) {
 		consider(f.search(t.Canvas.scout(), true), needed)
 	}
 	return best

@@ -55,7 +55,7 @@ func (p *period) record(reference bool, m *member, sum *rounds.Sum) {
 	sum.Append(p.key("from home"), fromHome[:]...)
 	sum.Append(p.key("scores"), m.Match.Score)
 	sum.Count("matched", 1)
-	sum.Count("mismatch", 1-m.Match.Score*m.Match.Score)
+	sum.Count("mismatch", m.Match.mismatch())
 	if reference {
 		sum.Append(p.key("reference"), pose[:]...)
 	}

@@ -12,8 +12,8 @@ import (
 	"github.com/congeal/congeal/raster"
 )
 
-// searchedPoses is how many of a sweep's peaks are followed up.
-const searchedPoses = 4
+// Of peaksEach at every turn, searchedPoses are followed up.
+const peaksEach, searchedPoses = 3, 8
 
 // sweepLevel is where all turns are tried first: at most 42 pixels across.
 func (c canvas) sweepLevel() int { return min(levelFor(c.W, c.H, 42*42), c.coarsest()) }
@@ -117,12 +117,12 @@ func (f *fitter) search(l int, sweep bool) []group.Transform {
 	if sweep {
 		spectra = s.turned()
 	}
-	var peaks []peak
+	var peaks [][peaksEach]peak // by turn
 	for k, spectrum := range spectra {
 		s.plan.Correlate(grids.product, grids.item, spectrum, grids.spare)
-		if peaks = append(peaks, s.peak(grids.product.Re, 2*k)); sweep {
+		if peaks = append(peaks, s.peaks(grids.product.Re, 2*k)); sweep {
 			simd.Scale(grids.product.Im, -1)
-			peaks = append(peaks, s.peak(grids.product.Im, 2*k+1))
+			peaks = append(peaks, s.peaks(grids.product.Im, 2*k+1))
 		}
 	}
 	toFull := levelToFull(l)
@@ -133,25 +133,40 @@ func (f *fitter) search(l int, sweep bool) []group.Transform {
 	return poses
 }
 
-// A peak is the best shift at one turn.
+// A peak is a good shift at one turn.
 type peak struct {
 	height float32
 	turn   int
 	x, y   float64
 }
 
-func (s *searcher) peak(correlation []float32, turn int) peak {
-	at, w, h := simd.ArgMax(correlation), s.plan.W, s.plan.H
-	return peak{correlation[at], turn, float64((at%w+w/2)%w - w/2), float64((at/w+h/2)%h - h/2)}
+// peaks returns the highest few, and spoils the correlation.
+func (s *searcher) peaks(correlation []float32, turn int) (tops [peaksEach]peak) {
+	const reach = 2
+	w, h := s.plan.W, s.plan.H
+	for k := range tops {
+		at := simd.ArgMax(correlation)
+		tops[k] = peak{correlation[at], turn, float64((at%w+w/2)%w - w/2), float64((at/w+h/2)%h - h/2)}
+		for dy := -reach; dy <= reach; dy++ {
+			for dx := -reach; dx <= reach; dx++ {
+				correlation[(at/w+dy+h)%h*w+(at%w+dx+w)%w] = 0
+			}
+		}
+	}
+	return tops
 }
 
-// highest returns the best of the peaks that top those of the turns on either side.
-func highest(peaks []peak) (tops []peak) {
-	for k, p := range peaks {
-		if p.height >= peaks[(k+1)%len(peaks)].height && p.height >= peaks[(k+len(peaks)-1)%len(peaks)].height {
-			tops = append(tops, p)
+// highest returns the best of the peaks that no higher one at a neighbouring turn lies close to.
+func highest(peaks [][peaksEach]peak) (tops []peak) {
+	for k, own := range peaks {
+		around := slices.Concat(peaks[(k+1)%len(peaks)][:], peaks[(k+len(peaks)-1)%len(peaks)][:])
+		for _, p := range own {
+			if !slices.ContainsFunc(around, func(q peak) bool { return q.height > p.height && math.Hypot(q.x-p.x, q.y-p.y) < 3 }) {
+				tops = append(tops, p)
+			}
 		}
 	}
 	slices.SortStableFunc(tops, func(a, b peak) int { return cmp.Compare(b.height, a.height) })
-	return tops[:min(len(tops), searchedPoses)]
+	least := tops[0].height / 2
+	return slices.DeleteFunc(tops[:min(len(tops), searchedPoses)], func(p peak) bool { return p.height < least })
 }

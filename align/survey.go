@@ -159,7 +159,7 @@ func (s *survey) congeal(typical float64, afresh bool) {
 		}
 		t := newTemplate(s.canvas, s.canvas.scout(), others)
 		t.Typical, t.Tumbling = typical, s.tumbling
-		if !m.ok || afresh {
+		if afresh || !m.ok || t.doubts(m.match) {
 			s.place(f, m, t)
 			return
 		}

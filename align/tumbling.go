@@ -1,7 +1,6 @@
 package align
 
 import (
-	"math"
 	"math/cmplx"
 
 	"github.com/congeal/congeal/group"
@@ -59,7 +58,7 @@ func (s *survey) settledMismatch() (mean float64) {
 		s.congeal(median(s.scores()), true)
 	}
 	for _, m := range s.samples {
-		mean += (1 - math.Pow(max(m.Score, 0), 2)) / float64(len(s.samples))
+		mean += m.mismatch() / float64(len(s.samples))
 	}
 	return mean
 }
