@@ -152,7 +152,7 @@ func (e *estimator) fit(f *fitter, p *period, i int, m *member, sum *rounds.Sum)
 		before = m.Match.Pose
 	} else {
 		f.rescore(m)
-		if e.Round == 1 {
+		if e.Round <= searchingRounds {
 			f.reconsider(m)
 		}
 	}
@@ -224,7 +224,10 @@ func (f *fitter) rescore(m *member) {
 	}
 }
 
-// reconsider searches again for a doubtful member, now that the template is made of all the items.
+// searchingRounds is how many rounds after the first reconsider. Each template is rid of more of the strays' ghosts.
+const searchingRounds = 3
+
+// reconsider searches again for a doubtful member.
 func (f *fitter) reconsider(m *member) {
 	if !f.template.doubts(m.Match) {
 		return

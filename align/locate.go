@@ -12,6 +12,9 @@ const (
 	turnEvidence = 30 // more than a glyph that merely resembles the template can give: a 6 stays a 6
 )
 
+// lean is the greatest turn, in radians, that counts as a jump.
+const lean = 0.3
+
 // evidence returns the log likelihood ratio of a match against none.
 func (m match) evidence() float64 {
 	return -m.Samples / 2 * math.Log(0.002+m.mismatch())
@@ -57,20 +60,23 @@ func (f *fitter) locate() match {
 		}
 	}
 	if worthLooking(jumpEvidence) {
-		consider(f.search(t.Canvas.scout(), false), jumpEvidence)
+		consider(f.search(t.Canvas.scout(), 0), jumpEvidence)
 	}
 	if f.family == group.Translation {
 		return best
+	}
+	if !t.Tumbling && t.Typical < 1 && worthLooking(jumpEvidence) {
+		consider(f.search(t.Canvas.scout(), lean), jumpEvidence)
 	}
 	needed := float64(turnEvidence)
 	if t.Tumbling {
 		needed = 1
 	}
 	if t.Tumbling || worthLooking(needed) {
-		consider(f.search(t.Canvas.sweepLevel(), true), needed)
+		consider(f.search(t.Canvas.sweepLevel(), math.Pi), needed)
 	}
 	if t.Canvas.sweepLevel() > t.Canvas.scout() && (!t.accepts(best) || t.Typical < 1 && worthLooking(needed)) {
-		consider(f.search(t.Canvas.scout(), true), needed)
+		consider(f.search(t.Canvas.scout(), math.Pi), needed)
 	}
 	return best
 }

@@ -94,8 +94,8 @@ func localContrast(p *raster.Plane, weight []float32) *raster.Plane {
 	return contrast
 }
 
-// search returns the most promising poses at level l, best first: over all shifts, and with sweep all turns.
-func (f *fitter) search(l int, sweep bool) []group.Transform {
+// search returns the most promising poses at level l, best first: over all shifts, and turns of up to reach radians.
+func (f *fitter) search(l int, reach float64) []group.Transform {
 	s, grids := f.template.searcher(l), &f.grids
 	if len(grids.item.Re) != s.plan.W*s.plan.H {
 		*grids = searchGrids{s.plan.NewGrid(), s.plan.NewGrid(), s.plan.NewGrid()}
@@ -114,15 +114,18 @@ func (f *fitter) search(l int, sweep bool) []group.Transform {
 	s.plan.Forward(grids.item, grids.spare)
 
 	spectra := []fft.Grid{s.upright}
-	if sweep {
+	if reach > 0 {
 		spectra = s.turned()
 	}
-	var peaks [][peaksEach]peak // by turn
+	peaks := make([][peaksEach]peak, 2*len(spectra)) // by turn
 	for k, spectrum := range spectra {
+		if share := float64(2*k) / float64(s.turns); 2*math.Pi*min(share, 1-share) > reach {
+			continue
+		}
 		s.plan.Correlate(grids.product, grids.item, spectrum, grids.spare)
-		if peaks = append(peaks, s.peaks(grids.product.Re, 2*k)); sweep {
+		if peaks[2*k] = s.peaks(grids.product.Re, 2*k); reach > 0 {
 			simd.Scale(grids.product.Im, -1)
-			peaks = append(peaks, s.peaks(grids.product.Im, 2*k+1))
+			peaks[2*k+1] = s.peaks(grids.product.Im, 2*k+1)
 		}
 	}
 	toFull := levelToFull(l)
@@ -142,7 +145,7 @@ type peak struct {
 
 // peaks returns the highest few, and spoils the correlation.
 func (s *searcher) peaks(correlation []float32, turn int) (tops [peaksEach]peak) {
-	const reach = 2
+	const reach = 2 // pixels that a peak covers
 	w, h := s.plan.W, s.plan.H
 	for k := range tops {
 		at := simd.ArgMax(correlation)
