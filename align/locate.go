@@ -65,7 +65,7 @@ func (f *fitter) locate() match {
 	if f.family == group.Translation {
 		return best
 	}
-	if !t.Tumbling && t.Typical < 1 && worthLooking(jumpEvidence) {
+	if !t.Tumbling && worthLooking(jumpEvidence) {
 		consider(f.search(t.Canvas.scout(), lean), jumpEvidence)
 	}
 	needed := float64(turnEvidence)

@@ -23,7 +23,7 @@ type searcher struct {
 	plan     *fft.Plan
 	contrast *raster.Plane
 	upright  fft.Grid          // the spectrum of contrast
-	turned   func() []fft.Grid // those of its turns, two to a grid as the real and imaginary parts
+	turned   []func() fft.Grid // those of its turns, two to a grid as the real and imaginary parts
 	turns    int
 	w, h     int // of the canvas at this level
 }
@@ -40,7 +40,9 @@ func (t *template) searcher(l int) *searcher {
 		s.upright = s.plan.NewGrid()
 		s.paste(s.upright.Re, s.contrast)
 		s.plan.Forward(s.upright, s.plan.NewGrid())
-		s.turned = sync.OnceValue(s.turnedSpectra)
+		for k := range s.turns / 2 {
+			s.turned = append(s.turned, sync.OnceValue(func() fft.Grid { return s.turnedSpectrum(k) }))
+		}
 		cached.searcher = s
 	})
 	return cached.searcher
@@ -51,20 +53,18 @@ func (s *searcher) turn(k int) group.Transform {
 	return group.Rotation(2*math.Pi*float64(k)/float64(s.turns)).About(float64(s.w-1)/2, float64(s.h-1)/2)
 }
 
-func (s *searcher) turnedSpectra() []fft.Grid {
-	spectra, spare, turned := make([]fft.Grid, s.turns/2), s.plan.NewGrid(), s.contrast.Clone()
-	for k := range spectra {
-		spectra[k] = s.plan.NewGrid()
-		for part, dst := range [][]float32{spectra[k].Re, spectra[k].Im} {
-			simd.WarpLinear(turned.Pix, turned.W, s.contrast.Pix, turned.W, s.turn(2*k+part).Inverse().Entries(), simd.Tone{Gain: 1}, 0)
-			if energy := simd.Dot(turned.Pix, turned.Pix); energy > 0 {
-				simd.Scale(turned.Pix, 1/sqrt32(energy))
-			}
-			s.paste(dst, turned)
+// turnedSpectrum returns the spectrum of turns 2k and 2k+1.
+func (s *searcher) turnedSpectrum(k int) fft.Grid {
+	spectrum, turned := s.plan.NewGrid(), s.contrast.Clone()
+	for part, dst := range [][]float32{spectrum.Re, spectrum.Im} {
+		simd.WarpLinear(turned.Pix, turned.W, s.contrast.Pix, turned.W, s.turn(2*k+part).Inverse().Entries(), simd.Tone{Gain: 1}, 0)
+		if energy := simd.Dot(turned.Pix, turned.Pix); energy > 0 {
+			simd.Scale(turned.Pix, 1/sqrt32(energy))
 		}
-		s.plan.Forward(spectra[k], spare)
+		s.paste(dst, turned)
 	}
-	return spectra
+	s.plan.Forward(spectrum, s.plan.NewGrid())
+	return spectrum
 }
 
 // paste copies p to the corner of one part of a grid.
@@ -113,16 +113,16 @@ func (f *fitter) search(l int, reach float64) []group.Transform {
 	s.paste(grids.item.Re, localContrast(warped, present))
 	s.plan.Forward(grids.item, grids.spare)
 
-	spectra := []fft.Grid{s.upright}
+	spectra := []func() fft.Grid{func() fft.Grid { return s.upright }}
 	if reach > 0 {
-		spectra = s.turned()
+		spectra = s.turned
 	}
 	peaks := make([][peaksEach]peak, 2*len(spectra)) // by turn
 	for k, spectrum := range spectra {
 		if share := float64(2*k) / float64(s.turns); 2*math.Pi*min(share, 1-share) > reach {
 			continue
 		}
-		s.plan.Correlate(grids.product, grids.item, spectrum, grids.spare)
+		s.plan.Correlate(grids.product, grids.item, spectrum(), grids.spare)
 		if peaks[2*k] = s.peaks(grids.product.Re, 2*k); reach > 0 {
 			simd.Scale(grids.product.Im, -1)
 			peaks[2*k+1] = s.peaks(grids.product.Im, 2*k+1)

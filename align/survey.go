@@ -30,34 +30,49 @@ type sample struct {
 // probes is how many samples are tried at every turn, to learn whether the items are turned at all.
 const probes = 3
 
-// seed places the samples on one of them, or failing that on their plain mean, whichever most of
-// them match. The samples at the given places are tried first.
+// seed places the samples on one of them, or failing that on their plain mean. The samples at the given
+// places are tried first. A seed that is matched only loosely may be spoilt, so others are then tried too.
 func (s *survey) seed(first ...int) {
-	n := len(s.samples)
-	var best []sample
+	const closeMatch = 0.9
+	n, best := len(s.samples), (*survey)(nil)
 	for _, k := range append(first, n/2, n/5, n-1-n/5, -1) {
-		if s.placeOn(k); best == nil || s.matched() > countOK(best) {
-			best = best[:0]
-			for _, m := range s.samples {
-				best = append(best, *m)
-			}
+		if k < 0 && best.mostMatch() {
+			break
 		}
-		if 3*s.matched() > 2*n {
-			return
+		if s.placeOn(k); best == nil || s.surpasses(best) {
+			best = s.clone()
+		}
+		if s.mostMatch() && (median(s.scores()) > closeMatch || s.canvas.Plain) {
+			break
 		}
 	}
 	for k, m := range s.samples {
-		*m = best[k]
+		*m = *best.samples[k]
 	}
 }
 
-func countOK(samples []sample) (n int) {
-	for _, m := range samples {
-		if m.ok {
-			n++
-		}
+func (s *survey) mostMatch() bool { return 3*s.matched() > 2*len(s.samples) }
+
+// surpasses reports whether more samples match, or if most do in both, whether they match more clearly.
+func (s *survey) surpasses(other *survey) bool {
+	if !s.mostMatch() || !other.mostMatch() {
+		return s.matched() > other.matched()
 	}
-	return n
+	var lead float64
+	for k, m := range s.samples {
+		lead += m.evidence() - other.samples[k].evidence()
+	}
+	return lead > 0
+}
+
+func (s *survey) clone() *survey {
+	c := *s
+	c.samples = nil
+	for _, m := range s.samples {
+		copied := *m
+		c.samples = append(c.samples, &copied)
+	}
+	return &c
 }
 
 func (s *survey) matched() int { return len(s.scores()) }
@@ -102,16 +117,12 @@ func (s *survey) placeOn(k int) {
 	place := func(f *fitter, m *sample) { s.place(f, m, t) }
 	each(probed, place)
 	if !slices.ContainsFunc(probed, func(m *sample) bool { return !m.ok || math.Abs(m.angle()) > math.Pi/6 }) {
-		t.Typical = median(scoresOf(probed))
+		t.Typical = 0 // the best probe's, since the others may be misplaced
+		for _, m := range probed {
+			t.Typical = max(t.Typical, m.Score)
+		}
 	}
 	each(others[len(probed):], place)
-}
-
-func scoresOf(samples []*sample) (scores []float64) {
-	for _, m := range samples {
-		scores = append(scores, m.Score)
-	}
-	return scores
 }
 
 // angle returns the sample's turn from home.

@@ -41,16 +41,6 @@ func (s *survey) orTumbling() *survey {
 	return s
 }
 
-func (s *survey) clone() *survey {
-	c := *s
-	c.samples = nil
-	for _, m := range s.samples {
-		copied := *m
-		c.samples = append(c.samples, &copied)
-	}
-	return &c
-}
-
 // settledMismatch places the samples afresh on each other, twice, and returns their mean of 1 - score².
 func (s *survey) settledMismatch() (mean float64) {
 	for range 2 {
