@@ -116,6 +116,19 @@ func TestSparseMasksAlign(t *testing.T) {
 	}
 }
 
+// In a lattice with few flaws, a pose that is off by a whole cell matches nearly as well as the true one.
+func TestALatticeAlignsOnItsFlaws(t *testing.T) {
+	for seed := range uint64(hardships) {
+		lattice := synth.Scene(2*side, seed)
+		paint(lattice, 0, 0, 2*side, func(x, y int) float32 {
+			return 0.3 + 0.4*lattice.At(x, y) + 0.12*float32(math.Sin(float64(x)/2.5)+math.Sin(float64(y)/3))
+		})
+		film := synth.Film{Frames: 30, Side: side, Shift: 12, Turn: 6, Photons: 2000, Seed: seed, Scene: func(int) *raster.Plane { return lattice }}
+		frames, truth := film.Shoot()
+		within(t, aligned(t, listOf(frames), align.Options{}), truth, 0.2)
+	}
+}
+
 // Sharp beads on a dark ground must not be taken for hot pixels.
 func TestBeadsAlignAmongHotPixels(t *testing.T) {
 	for seed := range uint64(hardships) {

@@ -22,8 +22,15 @@ func (m match) evidence() float64 {
 
 // accepts reports whether a match is better than chance, or at least about as good as the others'.
 func (t *template) accepts(m match) bool {
-	return m.Score >= min(5/math.Sqrt(m.Samples), max(0.6*t.Typical, 0.2)) && m.Samples > 0
+	return m.beatsChance() || m.Score >= max(0.6*t.Typical, 0.2) && m.Samples > 0
 }
+
+// believes is accepts for the best of many tries, in which some corner of any picture would pass.
+func (t *template) believes(m match) bool {
+	return t.accepts(m) && (t.Canvas.Plain || m.beatsChance() || m.Score >= 0.85*t.Typical)
+}
+
+func (m match) beatsChance() bool { return m.Score*math.Sqrt(m.Samples) >= 5 }
 
 // doubts reports whether a match is so much worse than a typical one that a better may lie elsewhere.
 // In a scene that repeats itself, a wrong match can be a good one; what it leaves unexplained gives it away.
@@ -46,7 +53,7 @@ func (f *fitter) locate() match {
 	consider := func(poses []group.Transform, needed float64) {
 		bar := best.evidence() + needed
 		for _, pose := range poses {
-			if m := f.approach(pose); m.evidence() > bar && m.Score > best.Score && t.accepts(m) {
+			if m := f.approach(pose); m.evidence() > bar && m.Score > best.Score && t.believes(m) {
 				if best, bar = m, m.evidence(); !t.doubts(m) {
 					return
 				}
@@ -59,7 +66,7 @@ func (f *fitter) locate() match {
 			consider([]group.Transform{pose}, 0)
 		}
 	}
-	if worthLooking(jumpEvidence) {
+	if worthLooking(jumpEvidence) || t.Typical == 1 && !t.Canvas.Plain { // with nothing to go by, any match may be a cell of a lattice off
 		consider(f.search(t.Canvas.scout(), 0), jumpEvidence)
 	}
 	if f.family == group.Translation {

@@ -11,7 +11,7 @@ import (
 // rule a fit. They are told from stars and beads by being sharper than optics allow.
 const (
 	// A spike stands this many spreads clear of the usual value, and is cut back to that.
-	spikeHeight = 4
+	spikeHeight = 5.5
 	// Fewer than spikeCompany of its eight neighbours reach spikeShoulder of its height.
 	spikeCompany, spikeShoulder = 3, 0.2
 )
@@ -40,7 +40,7 @@ func bandOf(pix []float32) band {
 // cutSpikes cuts back the spikes that leave a band, and reports whether there were any.
 // It must come before any coarser level is made.
 func (v *view) cutSpikes(b band) (found bool) {
-	const run = 2048 // pixels that are cleared at a glance
+	const run = 1024 // pixels that are cleared at a glance
 	p, lo, hi := v.planes[0], b.Middle-b.Reach, b.Middle+b.Reach
 	for first := 0; first < len(p.Pix) && b.Reach > 0; first += run {
 		values := p.Pix[first:min(first+run, len(p.Pix))]
