@@ -35,7 +35,7 @@ func (m match) beatsChance() bool { return m.Score*math.Sqrt(m.Samples) >= 5 }
 // doubts reports whether a match is so much worse than a typical one that a better may lie elsewhere.
 // In a scene that repeats itself, a wrong match can be a good one; what it leaves unexplained gives it away.
 func (t *template) doubts(m match) bool {
-	const timesTypical, slight = 2.5, 0.01
+	const timesTypical, slight = 2.5, 0.003
 	return !t.accepts(m) || m.Score < 0.9*t.Typical || t.Typical < 1 && m.mismatch() > timesTypical*(1-t.Typical*t.Typical)+slight
 }
 
