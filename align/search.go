@@ -13,7 +13,7 @@ import (
 )
 
 // Of peaksEach at every turn, searchedPoses are followed up.
-const peaksEach, searchedPoses = 3, 8
+const peaksEach, searchedPoses = 5, 8
 
 // sweepLevel is where all turns are tried first: at most 42 pixels across.
 func (c canvas) sweepLevel() int { return min(levelFor(c.W, c.H, 42*42), c.coarsest()) }
