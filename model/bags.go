@@ -146,11 +146,15 @@ func (inkBags) tuples(_ *Model, it item.Item, n int) (bag.Bag, error) {
 }
 
 func (inkBags) draw(m *Model, tuples bag.Bag) item.Item {
-	ink := tuples.DrawInk(m.Canvas.W, m.Canvas.H)
+	return item.Item{Image: m.Canvas.inked(tuples.DrawInk(m.Canvas.W, m.Canvas.H))}
+}
+
+// inked returns the image of ink that runs from 0 to 1, and spoils the plane.
+func (c Canvas) inked(ink *raster.Plane) *raster.Image {
 	for i, v := range ink.Pix {
-		ink.Pix[i] = float32(m.Canvas.Background + float64(v)*(m.Canvas.Foreground-m.Canvas.Background))
+		ink.Pix[i] = float32(c.Background + float64(v)*(c.Foreground-c.Background))
 	}
-	return item.Item{Image: raster.FromPlanes(m.Canvas.Type, ink)}
+	return raster.FromPlanes(c.Type, ink)
 }
 
 type pixelBags struct{}

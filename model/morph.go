@@ -8,7 +8,6 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/congeal/congeal/assign"
 	"github.com/congeal/congeal/bag"
 	"github.com/congeal/congeal/group"
 	"github.com/congeal/congeal/item"
@@ -99,15 +98,11 @@ func morphPoints(ctx context.Context, a, b item.Item, m *Model) (tween, error) {
 		return points.Select(rows)
 	}
 	from, near, to = repeated(from), repeated(near), repeated(to)
-	matching, err := assign.Match(ctx, near.Data, to.Data, to.Dim)
+	to, err := orderedLike(ctx, to, near)
 	if err != nil {
 		return nil, err
 	}
-	partners := make([]int32, n)
-	for _, pair := range matching.Pairs {
-		partners[pair.A] = int32(pair.B)
-	}
-	path := glide(from, to.Select(partners), spatial)
+	path := glide(from, to, spatial)
 	return keepEnds(a, b, func(t float64) item.Item { return item.Item{Points: path(t)} }), nil
 }
 

@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/congeal/congeal/assign"
 	"github.com/congeal/congeal/bag"
 	"github.com/congeal/congeal/internal/flow"
 	"github.com/congeal/congeal/internal/parallel"
@@ -79,6 +78,7 @@ type imagePair struct {
 	canvas raster.Layout
 	ends   [2]*raster.Image
 	shift  flow.Stack
+	ink    *inkPair // set if the ends are drawings that no displacement joins
 }
 
 // stack returns one end on the canvas, with its colours faded by its alpha, which runs from 0 to 1.
@@ -123,37 +123,25 @@ func (p *imagePair) match(ctx context.Context, w, h int, guess flow.Stack, trust
 		p.shift = flow.Follow(small[0], small[1], guess)
 		return nil
 	}
-	transport, err := p.transport(ctx, w, h)
-	p.shift = flow.Pair(small[0], small[1], guess, transport)
-	return err
-}
-
-// transport returns the displacement that moves the ink of one end onto the other's at the
-// least cost, which reaches further than a flow. It is empty unless both ends are plain ink.
-func (p *imagePair) transport(ctx context.Context, w, h int) (flow.Stack, error) {
-	const points, plain = 400, 0.75
-	var ink [2]bag.Bag
-	for end, image := range p.ends {
-		inked := bag.Ink(image)
-		if inked.Blank() || inked.Clarity < plain {
-			return flow.Stack{}, nil
-		}
-		ink[end] = bag.FromInk(inked.Resize(w, h), points)
+	ink, err := pairInk(ctx, p.ends, w, h)
+	if ink == nil || err != nil {
+		p.shift = flow.Pair(small[0], small[1], guess)
+		return err
 	}
-	matching, err := assign.Match(ctx, ink[0].Data, ink[1].Data, 2)
-	if err != nil {
-		return flow.Stack{}, err
+	p.shift = flow.Pair(small[0], small[1], guess, flow.Interpolate(pinsBetween(ink.points[0], ink.points[1]), w, h))
+	const visible = 0.05
+	if p.canvas.Channels == 1 && p.ends[0].Type == p.ends[1].Type && ink.strokes() && ghosting(small[0], small[1], p.shift) > visible {
+		p.ink = ink
 	}
-	pins := pinsBetween(ink[0], ink[0])
-	for _, pair := range matching.Pairs {
-		pins[pair.A].To = [2]float64(ink[1].At(pair.B))
-	}
-	return flow.Interpolate(pins, w, h), nil
+	return nil
 }
 
 func (p *imagePair) at(t float64) *raster.Image {
 	if end := p.ends[int(t)]; t == math.Trunc(t) && end.Layout == p.canvas {
 		return end
+	}
+	if p.ink != nil && t > 0 && t < 1 {
+		return p.ink.at(t, p.shift.W, p.shift.H, p.canvas)
 	}
 	from, _ := p.stack(0) // match has seen that they convert
 	to, _ := p.stack(1)

@@ -13,6 +13,7 @@ import (
 	"github.com/congeal/congeal/item"
 	"github.com/congeal/congeal/model"
 	"github.com/congeal/congeal/raster"
+	"github.com/congeal/congeal/sample"
 )
 
 func morphed(t *testing.T, a, b item.Item, m *model.Model) (steps []item.Item) {
@@ -94,5 +95,21 @@ func TestMorphPairsPointsAndTurnsThroughAModel(t *testing.T) {
 	want = want.Moved(group.Shift(floats.SubTo(make([]float64, 3), middle.Centroid(), want.Centroid())...), 3)
 	if miss := floats.Distance(middle.Data, want.Data, math.Inf(1)); miss > 0.05 {
 		t.Errorf("the middle is %.2f from the spiral turned half way", miss)
+	}
+}
+
+// A three must close its loops to become an eight. Fading from one to the other would leave grey strokes.
+func TestMorphJoinsStrokesWithoutGhosts(t *testing.T) {
+	digits, _ := sample.Digits()
+	var full, grey int
+	for _, v := range morphed(t, sample.Threes()[0], digits[8], nil)[2].Image.Data {
+		if v > 190 {
+			full++
+		} else if v > 64 {
+			grey++
+		}
+	}
+	if grey > full {
+		t.Errorf("half way, %d pixels are grey and %d are full ink", grey, full)
 	}
 }

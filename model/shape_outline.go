@@ -14,7 +14,6 @@ import (
 	"github.com/congeal/congeal/internal/register"
 	"github.com/congeal/congeal/internal/simd"
 	"github.com/congeal/congeal/item"
-	"github.com/congeal/congeal/raster"
 	"github.com/congeal/congeal/rounds"
 )
 
@@ -114,12 +113,7 @@ func (outlineMethod) draw(m *Model, tuples bag.Bag) item.Item {
 	if m.Canvas.W == 0 {
 		return item.Item{Points: tuples}
 	}
-	c := m.Canvas
-	filled := outline.Fill(outline.Points(tuples), c.W, c.H)
-	for i, share := range filled.Pix {
-		filled.Pix[i] = float32(c.Background + float64(share)*(c.Foreground-c.Background))
-	}
-	return item.Item{Image: raster.FromPlanes(c.Type, filled)}
+	return item.Item{Image: m.Canvas.inked(outline.Fill(outline.Points(tuples), m.Canvas.W, m.Canvas.H))}
 }
 
 // polyline returns an outline's points, with the first again at the end if it is closed.
