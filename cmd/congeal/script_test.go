@@ -47,6 +47,10 @@ const manualTables = `
 frame,x,y
 0,10,12
 7,20,22
+-- eyes.csv --
+x,y
+17,20
+31,20
 -- species.csv --
 name,species
 0,a
