@@ -229,7 +229,7 @@ const searchingRounds = 3
 
 // reconsider searches again for a doubtful member.
 func (f *fitter) reconsider(m *member) {
-	if !f.template.doubts(m.Match) {
+	if f.template.ofOneClass() || !f.template.doubts(m.Match) {
 		return
 	}
 	f.home = f.template.Canvas.homeOf(f.view)

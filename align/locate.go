@@ -36,8 +36,11 @@ func (m match) beatsChance() bool { return m.Score*math.Sqrt(m.Samples) >= 5 }
 // In a scene that repeats itself, a wrong match can be a good one; what it leaves unexplained gives it away.
 func (t *template) doubts(m match) bool {
 	const timesTypical, slight = 2.5, 0.003
-	return !t.accepts(m) || m.Score < 0.9*t.Typical || t.Typical < 1 && m.mismatch() > timesTypical*(1-t.Typical*t.Typical)+slight
+	return !t.accepts(m) || m.Score < 0.9*t.Typical || t.Typical < 1 && !t.ofOneClass() && m.mismatch() > timesTypical*(1-t.Typical*t.Typical)+slight
 }
+
+// ofOneClass reports whether the items are different glyphs, not views of one thing. A poor match is then no sign of a wrong pose.
+func (t *template) ofOneClass() bool { return t.Canvas.Plain && t.Typical < 0.97 }
 
 // mismatch is the share of the item's local contrast that the template does not explain.
 func (m match) mismatch() float64 { return 1 - math.Pow(max(m.Score, 0), 2) }
@@ -72,7 +75,7 @@ func (f *fitter) locate() match {
 	if f.family == group.Translation {
 		return best
 	}
-	if !t.Tumbling && worthLooking(jumpEvidence) {
+	if !t.Tumbling && !t.ofOneClass() && worthLooking(jumpEvidence) {
 		consider(f.search(t.Canvas.scout(), lean), jumpEvidence)
 	}
 	needed := float64(turnEvidence)
