@@ -60,7 +60,7 @@ name,species
 `
 
 // TestManual runs the commands of each page in turn. They are the lines of its sh blocks,
-// but for those of the Go tool. Other programs go in console blocks.
+// but for those that test or install. Other programs go in console blocks.
 func TestManual(t *testing.T) {
 	pages, err := filepath.Glob("../../docs/*.md")
 	if err != nil || pages == nil {
@@ -76,6 +76,9 @@ func TestManual(t *testing.T) {
 		var script strings.Builder
 		for _, block := range regexp.MustCompile("(?s)```sh\r?\n(.*?)```").FindAllStringSubmatch(string(text), -1) {
 			for line := range strings.Lines(block[1]) {
+				if args, ok := strings.CutPrefix(line, "go run ./cmd/congeal "); ok {
+					line = "congeal " + strings.ReplaceAll(args, "sample/", "$REPO/sample/")
+				}
 				if !strings.HasPrefix(line, "go ") {
 					script.WriteString("exec " + line)
 				}

@@ -189,6 +189,7 @@ func (d *decoder) passMetadata() {
 // skipMetadata passes a block that ends at an empty line.
 func (d *decoder) skipMetadata() {
 	d.Line()
-	for len(bytes.TrimSpace(d.Line())) > 0 {
+	for line := d.Line(); len(bytes.TrimSpace(line)) > 0; {
+		line = d.Line()
 	}
 }
