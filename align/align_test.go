@@ -69,7 +69,7 @@ func TestAutoTakesTheSimplestFamily(t *testing.T) {
 		group.Translation: {Shift: 8}, group.Rigid: {Shift: 8, Turn: 2},
 		group.Similarity: {Shift: 8, Turn: 5, Zoom: 0.05}, group.Affine: {Shift: 8, Turn: 5, Zoom: 0.05, Strain: 0.04},
 	} {
-		for seed := range uint64(3) {
+		for seed := range movies() {
 			film.Frames, film.Side, film.Photons, film.Seed = 14, side, 300, seed
 			frames, truth := film.Shoot()
 			result := aligned(t, listOf(frames), align.Options{})

@@ -14,8 +14,13 @@ import (
 	"github.com/congeal/congeal/rounds/roundstest"
 )
 
-// hardships is how many random movies each hardship is tried on.
-const hardships = 3
+// movies is how many random ones each case is tried on.
+func movies() uint64 {
+	if testing.Short() {
+		return 1
+	}
+	return 3
+}
 
 func paint(p *raster.Plane, left, top, width int, value func(x, y int) float32) {
 	for y := top; y < top+width; y++ {
@@ -56,7 +61,7 @@ func TestSpoiltFramesAlignUnasked(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			for seed := range uint64(hardships) {
+			for seed := range movies() {
 				frames, truth := usual(seed).Shoot()
 				random := rand.New(rand.NewPCG(seed, 0))
 				for i, frame := range frames {
@@ -78,7 +83,7 @@ func TestLargeMotionsAndLowLight(t *testing.T) {
 		"few photons": {synth.Film{Shift: 10, Photons: 6}, 1},
 	} {
 		t.Run(name, func(t *testing.T) {
-			for seed := range uint64(hardships) {
+			for seed := range movies() {
 				c.film.Frames, c.film.Side, c.film.Seed = 24, 128, seed
 				frames, truth := c.film.Shoot()
 				within(t, aligned(t, listOf(frames), align.Options{}), truth, c.pixels)
@@ -88,7 +93,7 @@ func TestLargeMotionsAndLowLight(t *testing.T) {
 }
 
 func TestBlankAndUnrelatedFramesStayOutOfTheMean(t *testing.T) {
-	for seed := range uint64(hardships) {
+	for seed := range movies() {
 		frames, truth := usual(seed).Shoot()
 		frames[3], frames[8] = raster.NewPlane(side, side), synth.Scene(side, 77+seed)
 		simd.Scale(frames[8].Pix, 1e6)
@@ -101,7 +106,7 @@ func TestBlankAndUnrelatedFramesStayOutOfTheMean(t *testing.T) {
 }
 
 func TestSparseMasksAlign(t *testing.T) {
-	for seed := range uint64(hardships) {
+	for seed := range movies() {
 		random, spots := rand.New(rand.NewPCG(seed, 0)), raster.NewPlane(2*side, 2*side)
 		for range 7 {
 			paint(spots, 62+random.IntN(62), 62+random.IntN(62), 3+random.IntN(4), func(_, _ int) float32 { return 1 })
@@ -118,7 +123,7 @@ func TestSparseMasksAlign(t *testing.T) {
 
 // In a lattice with few flaws, a pose that is off by a whole cell matches nearly as well as the true one.
 func TestALatticeAlignsOnItsFlaws(t *testing.T) {
-	for seed := range uint64(hardships) {
+	for seed := range movies() {
 		lattice := synth.Scene(2*side, seed)
 		paint(lattice, 0, 0, 2*side, func(x, y int) float32 {
 			return 0.3 + 0.4*lattice.At(x, y) + 0.12*float32(math.Sin(float64(x)/2.5)+math.Sin(float64(y)/3))
@@ -131,7 +136,7 @@ func TestALatticeAlignsOnItsFlaws(t *testing.T) {
 
 // Sharp beads on a dark ground must not be taken for hot pixels.
 func TestBeadsAlignAmongHotPixels(t *testing.T) {
-	for seed := range uint64(hardships) {
+	for seed := range movies() {
 		random, beads := rand.New(rand.NewPCG(seed, 0)), raster.NewPlane(2*side, 2*side)
 		for range 60 {
 			beads.Pix[random.IntN(len(beads.Pix))] = 2 + 4*random.Float32()
@@ -182,7 +187,7 @@ func TestChannelsAndMasksChooseWhatCounts(t *testing.T) {
 // The first and last frames have nothing in common.
 func TestASceneMayChangeSlowly(t *testing.T) {
 	const count, scenes = 120, 4
-	for seed := range uint64(hardships) {
+	for seed := range movies() {
 		var keys []*raster.Plane
 		for k := range uint64(scenes) {
 			keys = append(keys, synth.Scene(2*side, 10*seed+k))
