@@ -50,7 +50,7 @@ func TestOnARealServer(t *testing.T) {
 	t.Log("a run outlives its command, which rejoins it")
 	leaving, line := r.start("Run ", "congeal-cluster", append(align, "-o", "aligned")...)
 	workers := []*exec.Cmd{r.startWorker(), r.startWorker()}
-	r.await("state/*")
+	r.awaitRound(0)
 	kill(leaving)
 	r.run("congeal-cluster", "watch", name(line))
 	r.run("congeal-cluster", append(align, "-o", "aligned")...)
@@ -58,9 +58,9 @@ func TestOnARealServer(t *testing.T) {
 
 	t.Log("a run outlives a worker and the server")
 	running, _ := r.start("Run ", "congeal-cluster", slices.Concat(fit, []string{"-o", "fitted", "--heartbeat", "3s"})...)
-	r.await("sum/*.3")
+	r.awaitRound(3)
 	kill(workers[0])
-	r.await("sum/*.[6-9]")
+	r.awaitRound(6)
 	kill(r.server)
 	r.startServer()
 	r.startWorker()

@@ -8,6 +8,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -119,9 +121,13 @@ func (r *rig) stored(pattern string) []string {
 	return keys
 }
 
-// await returns once the store has a key that matches.
-func (r *rig) await(pattern string) {
-	for r.stored(pattern) == nil {
+// awaitRound returns once a chunk has been stepped in the given round or a later one.
+func (r *rig) awaitRound(round int) {
+	reached := func(key string) bool {
+		stepped, err := strconv.Atoi(strings.TrimPrefix(filepath.Ext(key), "."))
+		return err == nil && stepped >= round
+	}
+	for !slices.ContainsFunc(r.stored("state/*"), reached) {
 		r.must(r.ctx.Err())
 		time.Sleep(2 * time.Millisecond)
 	}
