@@ -18,7 +18,7 @@ import (
 
 func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"congeal": main}) }
 
-// TestScripts runs the sessions under testdata against the real command.
+// TestScripts runs the scripts under testdata against the real command.
 func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{Dir: "testdata", Setup: setUp})
 }
