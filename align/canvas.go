@@ -106,6 +106,11 @@ func (c canvas) nearest(family group.Family, pose, home group.Transform) group.T
 	return home.Mul(family.Nearest(home.Inverse().Mul(pose), x, y))
 }
 
+// turnOf returns the angle from home to pose.
+func turnOf(pose, home group.Transform) float64 {
+	return home.Mat2().Inverse().Mul(pose.Mat2()).Angle()
+}
+
 // strainOf returns the zoom, stretch and shear that take home to pose, as logarithms, leaving out the turn.
 func strainOf(pose, home group.Transform) [3]float64 {
 	m := home.Mat2().Inverse().Mul(pose.Mat2())

@@ -33,7 +33,7 @@ func (f *fitter) vote(b ballot) {
 	}
 	c, scale := f.template.Canvas, float64(int(1)<<f.target.level)
 	strain := strainOf(f.pose, f.home)
-	sofar := [6]float64{2: f.home.Mat2().Inverse().Mul(f.pose.Mat2()).Angle(), strain[0] + math.Log(f.home.Det())/2, strain[1], strain[2]}
+	sofar := [6]float64{2: turnOf(f.pose, f.home), strain[0] + math.Log(f.home.Det())/2, strain[1], strain[2]}
 	b[0]++
 	for k, option := range richer {
 		var squared, motion float64

@@ -63,7 +63,7 @@ func (f *fitter) descend(m match, l, steps int) match {
 		noise := float64(f.spread/(m.Gain*m.Gain)) / max(float64(f.meanWeight), 0.125)
 		excess, firmness := group.Twist{3: strain[0], 4: strain[1], 5: strain[2]}, group.Twist{2: 1, 1, 1, 1}
 		if c.Plain && !f.template.Tumbling {
-			excess[2], firmness[2] = math.Sin(f.home.Mat2().Inverse().Mul(m.Pose.Mat2()).Angle()), uprightness
+			excess[2], firmness[2] = math.Sin(turnOf(m.Pose, f.home)), uprightness
 		}
 		step, ok := f.equations.step(f.family, excess.Times(radius), firmness.Times(noise/(usualStrain*usualStrain*radius*radius)))
 		if !ok {

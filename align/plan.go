@@ -83,8 +83,11 @@ func (p *planner) periods(lo, hi int, samples []*sample, halvings int) ([]*surve
 		s.seed()
 	}
 	changes, err := p.changes(s, hi)
-	if err != nil || !changes || halvings == mostHalvings || hi-lo < 2*shortestPeriod {
-		return []*survey{s.orTumbling()}, []int{hi}, err
+	if err != nil {
+		return nil, nil, err
+	}
+	if !changes || halvings == mostHalvings || hi-lo < 2*shortestPeriod {
+		return []*survey{s.orTumbling()}, []int{hi}, nil
 	}
 	var surveys []*survey
 	var limits []int

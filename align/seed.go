@@ -38,8 +38,7 @@ func (s *survey) byPromise(places ...int) []int {
 		return places
 	}
 	for _, k := range places {
-		each(s.samples[k:k+1], s.layAtHome)
-		t, next := newTemplate(s.canvas, s.canvas.scout(), s.samples[k].share), slices.Concat(s.samples[k+1:], s.samples)[:probes]
+		t, next := s.templateOf(k), slices.Concat(s.samples[k+1:], s.samples)[:probes]
 		each(next, func(f *fitter, m *sample) {
 			f.aim(t, m.view, s.family)
 			m.match = f.approach(f.home)
@@ -50,6 +49,12 @@ func (s *survey) byPromise(places ...int) []int {
 	}
 	slices.SortStableFunc(places, func(a, b int) int { return cmp.Compare(promise[b], promise[a]) })
 	return places
+}
+
+// templateOf lays sample k at home, and returns a template of it alone.
+func (s *survey) templateOf(k int) *template {
+	each(s.samples[k:k+1], s.layAtHome)
+	return newTemplate(s.canvas, s.canvas.scout(), s.samples[k].share)
 }
 
 func (s *survey) mostMatch() bool { return 3*s.matched() > 2*len(s.samples) }
@@ -73,8 +78,7 @@ func (s *survey) placeOn(k int) {
 		s.congeal(0.3, false)
 		return
 	}
-	each(s.samples[k:k+1], s.layAtHome)
-	t := newTemplate(s.canvas, s.canvas.scout(), s.samples[k].share)
+	t := s.templateOf(k)
 	t.Tumbling = s.tumbling
 	others := slices.Delete(slices.Clone(s.samples), k, k+1)
 	probed := others[:min(probes, len(others))]

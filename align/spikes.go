@@ -44,8 +44,10 @@ func (v *view) cutSpikes(b band) (found bool) {
 	p, lo, hi := v.planes[0], b.Middle-b.Reach, b.Middle+b.Reach
 	for first := 0; first < len(p.Pix) && b.Reach > 0; first += run {
 		values := p.Pix[first:min(first+run, len(p.Pix))]
-		if least, most := simd.Bounds(values); !v.holed && least >= lo && most <= hi {
-			continue
+		if !v.holed { // Bounds cannot take NaN
+			if least, most := simd.Bounds(values); least >= lo && most <= hi {
+				continue
+			}
 		}
 		for k, value := range values {
 			if (value < lo || value > hi) && alone(p, first+k, b.Middle) {

@@ -64,7 +64,7 @@ func (s *survey) layAtHome(f *fitter, m *sample) {
 }
 
 // angle returns the sample's turn from home.
-func (m *sample) angle() float64 { return m.home.Mat2().Inverse().Mul(m.Pose.Mat2()).Angle() }
+func (m *sample) angle() float64 { return turnOf(m.Pose, m.home) }
 
 // place locates a sample afresh.
 func (s *survey) place(f *fitter, m *sample, t *template) {
@@ -95,7 +95,8 @@ func (s *survey) total() stack {
 	return total
 }
 
-// congeal improves each sample against the mean of the others, and searches again for those that failed, or afresh for all.
+// congeal improves each sample against the mean of the others. It searches again for those
+// that failed or are in doubt, or afresh for all.
 func (s *survey) congeal(typical float64, afresh bool) {
 	total, alone := s.total(), s.matched() == 1
 	each(s.samples, func(f *fitter, m *sample) {

@@ -32,10 +32,10 @@ func (s *survey) orTumbling() *survey {
 	if s.family == group.Translation || len(s.samples) < 6 || 2*s.matched() > len(s.samples) && median(s.scores()) > closeMatch {
 		return s
 	}
-	upright, free := s.clone(), s.clone()
+	free := s.clone()
 	free.tumbling = true
 	free.seed()
-	if mismatch := free.settledMismatch(); mismatch < min(clearGain*upright.settledMismatch(), oneClass) && free.agreement() < clearAgreement {
+	if mismatch := free.settledMismatch(); mismatch < oneClass && free.agreement() < clearAgreement && mismatch < clearGain*s.clone().settledMismatch() {
 		return free
 	}
 	return s

@@ -52,36 +52,47 @@ func (m *Mesh) welded(odd []uint32) *Mesh {
 }
 
 func (m *Mesh) withoutSpecks() *Mesh {
-	parent := make([]int32, len(m.Vertices))
-	for v := range parent {
-		parent[v] = int32(v)
-	}
-	root := func(v int32) int32 {
-		for parent[v] != v {
-			parent[v] = parent[parent[v]]
-			v = parent[v]
-		}
-		return v
-	}
-	pieces := len(m.Vertices)
-	for _, face := range m.Faces {
-		for _, v := range face[1:] {
-			if a, b := root(face[0]), root(v); a != b {
-				parent[max(a, b)], pieces = min(a, b), pieces-1
-			}
-		}
-	}
-	if pieces <= 1 {
+	piece, count := m.pieces()
+	if count <= 1 {
 		return m
 	}
-	areas := make([]float64, len(m.Vertices))
+	areas := make([]float64, count)
 	for f, face := range m.Faces {
-		areas[root(face[0])] += length(areaVector(m.corners(f)))
+		areas[piece[face[0]]] += length(areaVector(m.corners(f)))
 	}
 	least := speck * slices.Max(areas)
 	if !slices.ContainsFunc(areas, func(area float64) bool { return area > 0 && area < least }) {
 		return m
 	}
-	kept := slices.DeleteFunc(slices.Clone(m.Faces), func(face [3]int32) bool { return areas[root(face[0])] < least })
+	kept := slices.DeleteFunc(slices.Clone(m.Faces), func(face [3]int32) bool { return areas[piece[face[0]]] < least })
 	return &Mesh{Vertices: m.Vertices, Faces: kept}
+}
+
+// pieces numbers the connected pieces, and returns that of each vertex.
+func (m *Mesh) pieces() (piece []int32, count int32) {
+	piece = make([]int32, len(m.Vertices)) // at first, a lower vertex of the same piece
+	for v := range piece {
+		piece[v] = int32(v)
+	}
+	root := func(v int32) int32 {
+		for piece[v] != v {
+			piece[v] = piece[piece[v]]
+			v = piece[v]
+		}
+		return v
+	}
+	for _, f := range m.Faces {
+		a, b, c := root(f[0]), root(f[1]), root(f[2])
+		lowest := min(a, b, c)
+		piece[a], piece[b], piece[c] = lowest, lowest, lowest
+	}
+	for v, lower := range piece {
+		if int(lower) == v {
+			piece[v] = count
+			count++
+		} else {
+			piece[v] = piece[lower]
+		}
+	}
+	return piece, count
 }

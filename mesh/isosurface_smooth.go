@@ -83,7 +83,7 @@ func closedUmbrella(m *Mesh) func(dst, src [][3]float64) {
 // restoreVolumes moves each piece along its normals, by Newton's method, until it
 // encloses the sum of its vertices' flux.
 func restoreVolumes(m *Mesh, flux []float64) {
-	piece, count := closedPieces(m)
+	piece, count := m.pieces()
 	at := func(v int32) r3.Vec { return r3.Vec{X: m.Vertices[v][0], Y: m.Vertices[v][1], Z: m.Vertices[v][2]} }
 	for range 12 {
 		lack, area := make([]float64, count), make([]float64, count)
@@ -112,33 +112,4 @@ func restoreVolumes(m *Mesh, flux []float64) {
 			return
 		}
 	}
-}
-
-// closedPieces numbers the connected pieces, and returns that of each vertex.
-func closedPieces(m *Mesh) (piece []int32, count int32) {
-	piece = make([]int32, len(m.Vertices)) // at first, a lower vertex of the same piece
-	for v := range piece {
-		piece[v] = int32(v)
-	}
-	root := func(v int32) int32 {
-		for piece[v] != v {
-			piece[v] = piece[piece[v]]
-			v = piece[v]
-		}
-		return v
-	}
-	for _, f := range m.Faces {
-		a, b, c := root(f[0]), root(f[1]), root(f[2])
-		lowest := min(a, b, c)
-		piece[a], piece[b], piece[c] = lowest, lowest, lowest
-	}
-	for v, lower := range piece {
-		if int(lower) == v {
-			piece[v] = count
-			count++
-		} else {
-			piece[v] = piece[lower]
-		}
-	}
-	return piece, count
 }

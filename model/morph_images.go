@@ -124,9 +124,12 @@ func (p *imagePair) match(ctx context.Context, w, h int, guess flow.Stack, trust
 		return nil
 	}
 	ink, err := pairInk(ctx, p.ends, w, h)
-	if ink == nil || err != nil {
-		p.shift = flow.Pair(small[0], small[1], guess)
+	if err != nil {
 		return err
+	}
+	if ink == nil {
+		p.shift = flow.Pair(small[0], small[1], guess)
+		return nil
 	}
 	p.shift = flow.Pair(small[0], small[1], guess, flow.Interpolate(pinsBetween(ink.points[0], ink.points[1]), w, h))
 	const visible = 0.05

@@ -36,15 +36,13 @@ func readPhotos(t testing.TB, folder string, w, h int) (images []*raster.Image) 
 		t.Fatal(err)
 	}
 	defer items.Close()
-	for i := range items.Len() {
-		m, err := item.Image(items, i)
-		if err != nil {
-			t.Fatal(err)
-		}
+	if images, err = item.AllImages(items); err != nil {
+		t.Fatal(err)
+	}
+	for i, m := range images {
 		if w > 0 {
-			m = raster.FromPlanes(raster.Uint8, m.Gray().Resize(w, h))
+			images[i] = raster.FromPlanes(raster.Uint8, m.Gray().Resize(w, h))
 		}
-		images = append(images, m)
 	}
 	return images
 }

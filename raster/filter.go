@@ -19,12 +19,18 @@ func Gaussian(sigma float64) []float32 {
 	if !(sigma > 0) {
 		return []float32{1}
 	}
-	radius := int(math.Ceil(3 * sigma))
+	return symmetricTaps(int(math.Ceil(3*sigma)), func(distance float64) float64 {
+		z := distance / sigma
+		return math.Exp(-z * z / 2)
+	})
+}
+
+// symmetricTaps returns 2·radius + 1 weights, each by its distance from the middle, scaled to sum to one.
+func symmetricTaps(radius int, weight func(distance float64) float64) []float32 {
 	taps := make([]float32, 2*radius+1)
 	var total float32
 	for k := range taps {
-		z := float64(k-radius) / sigma
-		taps[k] = float32(math.Exp(-z * z / 2))
+		taps[k] = float32(weight(math.Abs(float64(k - radius))))
 		total += taps[k]
 	}
 	simd.Scale(taps, 1/total)

@@ -19,14 +19,7 @@ var (
 
 // inverseFilter returns taps that turn samples into the coefficients of a spline with the given pole.
 func inverseFilter(pole float64, radius int) []float32 {
-	taps := make([]float32, 2*radius+1)
-	var total float32
-	for k := range taps {
-		taps[k] = float32(math.Pow(pole, math.Abs(float64(k-radius))))
-		total += taps[k]
-	}
-	simd.Scale(taps, 1/total)
-	return taps
+	return symmetricTaps(radius, func(distance float64) float64 { return math.Pow(pole, distance) })
 }
 
 // border is how many times a source's edge is repeated, so that no tap needs a bounds test.
@@ -44,8 +37,12 @@ func interpolate[T simd.Float](w *warp, fill T, mayHaveHoles bool, load, store f
 		buffer = new([]T)
 	}
 	defer scratch.Put(buffer)
-	*buffer = slices.Grow((*buffer)[:0], 2*size+stride+w.w)[:2*size+stride+w.w]
-	src, spare, sums, row := (*buffer)[:size], (*buffer)[size:][:size], (*buffer)[2*size:][:stride], (*buffer)[2*size+stride:]
+	needed := size + stride + w.w
+	if w.how == Spline {
+		needed += size // for the coefficients
+	}
+	*buffer = slices.Grow((*buffer)[:0], needed)[:needed]
+	src, sums, row, spare := (*buffer)[:size], (*buffer)[size:][:stride], (*buffer)[size+stride:][:w.w], (*buffer)[size+stride+w.w:]
 	for y := range w.srcH + 2*border {
 		line := src[y*stride:][:stride]
 		load(min(max(y-border, 0), w.srcH-1), line[border:][:w.srcW])
