@@ -4,7 +4,7 @@ package main
 import (
 	"os"
 
-	"github.com/congeal/congeal/internal/clustercli"
+	"github.com/congeal/congeal/cmd/internal/clustercli"
 )
 
 func main() { os.Exit(clustercli.Main(os.Args[1:], os.Stdout, os.Stderr)) }

@@ -5,7 +5,7 @@ package main
 import (
 	"os"
 
-	"github.com/congeal/congeal/internal/cli"
+	"github.com/congeal/congeal/cmd/internal/cli"
 )
 
 func main() { os.Exit(cli.Main(os.Args[1:], os.Stdout, os.Stderr)) }

@@ -1,6 +1,6 @@
 module github.com/congeal/congeal/internal/simd/_asm
 
-go 1.26.0
+go 1.27
 
 require github.com/mmcloughlin/avo v0.6.0
 

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/congeal/congeal/cluster"
-	"github.com/congeal/congeal/internal/cli"
+	"github.com/congeal/congeal/cmd/internal/cli"
 	"github.com/congeal/congeal/rounds"
 )
 

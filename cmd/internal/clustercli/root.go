@@ -17,7 +17,7 @@ import (
 	"go.temporal.io/sdk/log"
 
 	"github.com/congeal/congeal/cluster"
-	"github.com/congeal/congeal/internal/cli"
+	"github.com/congeal/congeal/cmd/internal/cli"
 )
 
 // Main runs congeal-cluster and returns its exit status.

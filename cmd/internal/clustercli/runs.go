@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/congeal/congeal/cluster"
-	"github.com/congeal/congeal/internal/cli"
+	"github.com/congeal/congeal/cmd/internal/cli"
 )
 
 func (c *connection) listCommand() *cobra.Command {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/congeal/congeal/internal/cli"
+	"github.com/congeal/congeal/cmd/internal/cli"
 )
 
 func (c *connection) workerCommand() *cobra.Command {
