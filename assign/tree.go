@@ -3,6 +3,7 @@ package assign
 import (
 	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/congeal/congeal/internal/simd"
 )
@@ -136,8 +137,8 @@ func (t *tree) newWalker() walker {
 func (t *tree) leavesBelow(w walker, a []float64, limit float64) []int32 {
 	open, next, count := w.open, w.next, 1
 	open[0] = 0
-	for level := len(t.levels) - 1; level >= 0; level-- {
-		count = simd.FilterNodes(next, open[:count], t.levels[level], a, limit)
+	for _, v := range slices.Backward(t.levels) {
+		count = simd.FilterNodes(next, open[:count], v, a, limit)
 		open, next = next, open
 	}
 	return open[:count]
@@ -146,7 +147,7 @@ func (t *tree) leavesBelow(w walker, a []float64, limit float64) []int32 {
 // near returns an object that is close to a, though not always the closest.
 func (t *tree) near(a []float64) int32 {
 	group := 0
-	for level := len(t.levels) - 1; level >= 0; level-- {
+	for level := range slices.Backward(t.levels) {
 		nearest, least := 0, math.Inf(1)
 		for k := group * simd.Fan; k < min((group+1)*simd.Fan, t.nodeCount(level)); k++ {
 			n, distance := t.node(level, k), 0.0

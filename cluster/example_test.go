@@ -23,7 +23,7 @@ func ExampleEngine() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	engine := &cluster.Engine{Cluster: cluster.Cluster{Client: temporal, Store: store}, Name: "congeal-threes"}
+	engine := &cluster.Engine{Client: temporal, Store: store, Name: "congeal-threes"}
 	result, err := model.Fit(ctx, sample.Threes(), model.Options{Engine: engine})
 	if err != nil {
 		log.Fatal(err)

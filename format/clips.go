@@ -51,7 +51,7 @@ func clipOf(path string, files []*input) *input {
 		}
 		return clip, err
 	}
-	return &input{path: path, contents: contents{count: 1, form: imageForm, item: read}}
+	return &input{path: path, count: 1, form: imageForm, item: read}
 }
 
 func appendFrames(clip *item.Item, in *input) error {

@@ -111,7 +111,7 @@ func greyCanvas(sample []item.Item) Canvas {
 	for _, it := range sample {
 		widths, heights = append(widths, float64(it.Image.W)), append(heights, float64(it.Image.H))
 	}
-	return Canvas{Layout: raster.Layout{W: int(median(widths)), H: int(median(heights)), Channels: 1, Slices: 1, Type: sample[0].Image.Type}}
+	return Canvas{W: int(median(widths)), H: int(median(heights)), Channels: 1, Slices: 1, Type: sample[0].Image.Type}
 }
 
 func (inkBags) describe(m *Model, sample []item.Item, _ Options) (n, dim int, err error) {

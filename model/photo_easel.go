@@ -53,7 +53,7 @@ func (e *easel) store(m *Model) {
 func easelOf(m *Model) *easel {
 	grid, units, region := m.Arrays[photoGrid], m.Arrays[photoUnits], m.Arrays[photoRegion]
 	e := &easel{
-		Shape:  flow.Shape{W: int(grid[0]), H: int(grid[1]), Frames: int(grid[2]), Channels: colourCount(m.Canvas.Layout)},
+		W: int(grid[0]), H: int(grid[1]), Frames: int(grid[2]), Channels: colourCount(m.Canvas.Layout),
 		Canvas: m.Canvas, Length: int(grid[3]), Pixel: grid[4], Left: grid[5], Top: grid[6],
 		Offset: units[0], Spread: units[1], Weight: units[2],
 		Region: storedRegions[int(region[0])], Threshold: region[1], X: region[2], Y: region[3], Radius: region[4],

@@ -116,7 +116,7 @@ func exif(orientation byte) string {
 }
 
 func TestOrientations(t *testing.T) {
-	stored := &raster.Image{Layout: raster.Layout{W: 3, H: 2, Channels: 1, Slices: 1}, Data: []byte("abcdef")}
+	stored := &raster.Image{W: 3, H: 2, Channels: 1, Slices: 1, Data: []byte("abcdef")}
 	for i, want := range []string{"abcdef", "cbafed", "fedcba", "defabc", "adbecf", "daebfc", "fcebda", "cfbead"} {
 		m, err := picture.Decode(withChunk(encoded(picture.WritePNG, stored), "eXIf", exif(byte(i+1))))
 		if err != nil || string(m.Data) != want || m.W != 3-i/4 {

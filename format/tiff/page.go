@@ -63,11 +63,9 @@ var (
 // page describes the current directory, and checks that the file holds all of its pixels.
 func (p *parser) page(keep []uint16) *page {
 	g := &page{
-		form: form{
-			w: p.integer(tagWidth, 0), h: p.integer(tagHeight, 0),
-			samples: p.integer(tagSamples, 1), bits: p.integer(tagBits, 1), format: p.integer(tagSampleFormat, unsigned),
-			photometric: p.integer(tagPhotometric, blackIsZero),
-		},
+		w: p.integer(tagWidth, 0), h: p.integer(tagHeight, 0),
+		samples: p.integer(tagSamples, 1), bits: p.integer(tagBits, 1), format: p.integer(tagSampleFormat, unsigned),
+		photometric: p.integer(tagPhotometric, blackIsZero),
 		compression: p.integer(tagCompression, uncompressed),
 		predictor:   p.integer(tagPredictor, 1),
 		reversed:    p.integer(tagFillOrder, 1) == 2,

@@ -148,7 +148,7 @@ func TestRefusals(t *testing.T) {
 
 func TestPageSplitFromAStack(t *testing.T) {
 	d, text := dialect{word: 4}, "ImageJ=1.53\nimages=20\nchannels=2\nframes=10\n"
-	page := writtenPage{form: form{w: 2, h: 1, samples: 1, bits: 8, format: unsigned, photometric: blackIsZero}, offset: 8}
+	page := writtenPage{w: 2, h: 1, samples: 1, bits: 8, format: unsigned, photometric: blackIsZero, offset: 8}
 	if r := must(open(d.appendDirectory([]byte("II*\x00\x0a\x00\x00\x00ab"), page.fields(d, text), 0, false))); r.Len() != 1 || r.Layout(0).Channels != 1 {
 		t.Errorf("%d time points of %+v", r.Len(), r.Layout(0))
 	}

@@ -41,7 +41,7 @@ type writtenPage struct {
 // NewWriter starts a stack of count time points. If like is not nil, the stack
 // takes its axes, calibration and byte order, and the images must have its channels and type.
 func NewWriter(file io.WriterAt, count int, like *Metadata) *Writer {
-	w := &Writer{dialect: dialect{word: 4}, file: file, count: count, classicEnd: math.MaxUint32}
+	w := &Writer{word: 4, file: file, count: count, classicEnd: math.MaxUint32}
 	if like != nil {
 		w.like, w.bigEndian = like, like.bigEndian
 	}

@@ -105,7 +105,7 @@ func readIDXLabels(r io.Reader) (values []float64, shape []int, err error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	row := raster.Image{Layout: raster.Layout{W: len(array.Data) / array.Type.Size(), H: 1, Type: array.Type}, Data: array.Data}
+	row := raster.Image{W: len(array.Data) / array.Type.Size(), H: 1, Type: array.Type, Data: array.Data}
 	for _, v := range row.Plane(0).Pix {
 		values = append(values, float64(v))
 	}
