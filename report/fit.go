@@ -116,7 +116,7 @@ func (p *modelPage) noteVariance(explained []float64) {
 }
 
 func (p *modelPage) addModes() error {
-	mean, modes, err := p.artist.modes(min(p.model.Rank(), shownModes))
+	mean, modes, err := p.renderer.modes(min(p.model.Rank(), shownModes))
 	for k := range modes {
 		modes[k].Share = share(p.model, k)
 	}

@@ -20,8 +20,7 @@ var poseParameters = [6]struct{ label, hint string }{
 // decompose splits t, about the centre (cx, cy), into a shift, a rotation and a symmetric strain.
 func decompose(t group.Transform, cx, cy float64) [6]float64 {
 	x, y := t.ApplyXY(cx, cy)
-	m := t.Mat2()
-	angle, scale := math.Atan2(m[1][0]-m[0][1], m[0][0]+m[1][1]), math.Sqrt(math.Abs(t.Det()))
+	angle, scale := t.Mat2().Angle(), math.Sqrt(math.Abs(t.Det()))
 	strain := group.Rotation(-angle).Mul(t).Mat2()
 	return [6]float64{x - cx, y - cy, angle * 180 / math.Pi, scale, 50 * (strain[0][0] - strain[1][1]) / scale, 100 * strain[0][1] / scale}
 }

@@ -12,9 +12,9 @@ import (
 // A modelPage is what the pages of fit and project share.
 type modelPage struct {
 	*page
-	result *model.Result
-	model  *model.Model
-	artist artist
+	result   *model.Result
+	model    *model.Model
+	renderer renderer
 
 	errors, ranks []float32
 	flipped       []bool
@@ -26,7 +26,7 @@ func newModelPage(command string, items item.Collection, result *model.Result, o
 	if err != nil {
 		return nil, err
 	}
-	p := &modelPage{page: base, result: result, model: result.Model, artist: newArtist(base, result.Model), flipped: make([]bool, result.Len())}
+	p := &modelPage{page: base, result: result, model: result.Model, renderer: newRenderer(base, result.Model), flipped: make([]bool, result.Len())}
 	p.errors = p.addNumbers("error", "Mean squared departure from the model")
 	if command == "project" {
 		p.ranks = p.addNumbers("rank", "Percentage of ordinary items with a smaller error")
@@ -71,7 +71,7 @@ func (p *modelPage) addReconstructions(ctx context.Context, items item.Collectio
 		if err != nil {
 			return nil, err
 		}
-		return p.artist.item(it, f, departure)
+		return p.renderer.item(it, f, departure)
 	})
 }
 

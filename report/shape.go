@@ -51,15 +51,6 @@ func positions(b bag.Bag, dim int) [][3]float64 {
 	return points
 }
 
-// thinned returns at most count of the values, evenly spaced.
-func thinned[T any](values []T, count int) []T {
-	kept := make([]T, min(len(values), count))
-	for k, j := range spread(len(values), count) {
-		kept[k] = values[j]
-	}
-	return kept
-}
-
 // newSpace frames the mean shape, after turning it by orientation.
 func newSpace(mean [][3]float64, faces [][3]int32, dim int, orientation group.Transform) *space {
 	var lo, hi, centre [3]float64

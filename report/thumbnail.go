@@ -81,6 +81,15 @@ func spread(n, count int) []int {
 	return indices
 }
 
+// thinned returns at most count of the values, evenly spaced.
+func thinned[T any](values []T, count int) []T {
+	kept := make([]T, min(len(values), count))
+	for k, j := range spread(len(values), count) {
+		kept[k] = values[j]
+	}
+	return kept
+}
+
 // itemBytes estimates the work of reading an item.
 func itemBytes(it item.Item) int {
 	size := 8 * len(it.Points.Data)

@@ -98,7 +98,7 @@ func (t Trail) draw(i int, frame *raster.Image, side int) ([]figure, error) {
 	if f.Status != item.OK {
 		return []figure{whole.figure(), {}, {}}, nil
 	}
-	drawn, err := painter{t.Model}.draw(f.Scores, thumbnailSide)
+	drawn, err := imageRenderer{t.Model}.draw(f.Scores, thumbnailSide)
 	if err != nil {
 		return nil, err
 	}

@@ -12,57 +12,57 @@ import (
 	"github.com/congeal/congeal/raster"
 )
 
-// A painter draws models of images and clips.
-type painter struct{ model *model.Model }
+// An imageRenderer draws models of images and clips.
+type imageRenderer struct{ model *model.Model }
 
 // picture shows an image, or the middle frame of a clip, in the tones of the model.
-func (a painter) picture(it item.Item, side int) picture {
+func (r imageRenderer) picture(it item.Item, side int) picture {
 	m := it.Image
 	if it.Clip != nil {
 		m = it.Clip[len(it.Clip)/2]
 	}
 	p := pictureOf(m, 0, side)
-	if c := a.model.Canvas; m.Type != raster.Uint8 && m.Type == c.Type && c.Background != c.Foreground {
+	if c := r.model.Canvas; m.Type != raster.Uint8 && m.Type == c.Type && c.Background != c.Foreground {
 		p.black, p.white = float32(min(c.Background, c.Foreground)), float32(max(c.Background, c.Foreground))
 	}
 	return p
 }
 
 // draw returns the picture for some scores. Ink has no resolution of its own, so small canvases are enlarged.
-func (a painter) draw(scores []float64, side int) (picture, error) {
-	if c := a.model.Canvas; a.model.Kind == model.Ink {
+func (r imageRenderer) draw(scores []float64, side int) (picture, error) {
+	if c := r.model.Canvas; r.model.Kind == model.Ink {
 		scale := min(float64(side)/float64(max(c.W, c.H)), 6)
 		w, h := max(int(scale*float64(c.W)), 1), max(int(scale*float64(c.H)), 1)
-		return a.ink(scores, resizing(w, h, c.W, c.H).Inverse(), w, h), nil
+		return r.ink(scores, resizing(w, h, c.W, c.H).Inverse(), w, h), nil
 	}
-	drawn, err := a.model.Preview(scores, side)
+	drawn, err := r.model.Preview(scores, side)
 	if err != nil {
 		return picture{}, err
 	}
-	p := a.picture(drawn, side)
-	p.source = resizing(p.planes[0].W, p.planes[0].H, a.model.Canvas.W, a.model.Canvas.H)
+	p := r.picture(drawn, side)
+	p.source = resizing(p.planes[0].W, p.planes[0].H, r.model.Canvas.W, r.model.Canvas.H)
 	return p, nil
 }
 
 // ink draws the strokes for some scores on a w x h picture, to which t maps the common frame.
-func (a painter) ink(scores []float64, t group.Transform, w, h int) picture {
-	p := picture{planes: []*raster.Plane{a.model.Tuples(scores).Moved(t, 2).DrawInk(w, h)}, white: 1}
-	if c := a.model.Canvas; c.Foreground < c.Background {
+func (r imageRenderer) ink(scores []float64, t group.Transform, w, h int) picture {
+	p := picture{planes: []*raster.Plane{r.model.Tuples(scores).Moved(t, 2).DrawInk(w, h)}, white: 1}
+	if c := r.model.Canvas; c.Foreground < c.Background {
 		p.black, p.white = 1, 0
 	}
 	return p
 }
 
-func (a painter) modes(count int) (figure, []mode, error) {
+func (r imageRenderer) modes(count int) (figure, []mode, error) {
 	const frames, side = 13, 256 // half a deviation apart
-	mean, err := a.draw(nil, side)
+	mean, err := r.draw(nil, side)
 	if err != nil {
 		return figure{}, nil, err
 	}
 	modes := make([]mode, count)
 	err = parallel.For(context.Background(), count, func(k int) error {
 		for f := range frames {
-			drawn, err := a.draw(a.model.Along(k, 6*float64(f)/(frames-1)-3), side)
+			drawn, err := r.draw(r.model.Along(k, 6*float64(f)/(frames-1)-3), side)
 			if err != nil {
 				return err
 			}
@@ -73,32 +73,32 @@ func (a painter) modes(count int) (figure, []mode, error) {
 	return mean.figure(), modes, err
 }
 
-func (a painter) item(it item.Item, f model.Fitted, departure bool) ([]figure, error) {
+func (r imageRenderer) item(it item.Item, f model.Fitted, departure bool) ([]figure, error) {
 	if it.Image == nil && it.Clip == nil {
 		return nil, nil
 	}
-	own := a.picture(it, thumbnailSide)
+	own := r.picture(it, thumbnailSide)
 	if math.IsNaN(f.Error) {
 		return []figure{own.figure(), {}}, nil
 	}
-	drawn, err := a.reconstruction(own, f)
+	drawn, err := r.reconstruction(own, f)
 	if err != nil {
 		return nil, err
 	}
 	figures := []figure{own.figure(), drawn.figure()}
 	if departure && len(f.Departure) == f.Points.Len() {
-		figures = append(figures, own.heated(a.departureMap(own, f)))
+		figures = append(figures, own.heated(r.departureMap(own, f)))
 	}
 	return figures, nil
 }
 
 // reconstruction draws an item's scores in the item's own pose, to lie over its picture.
-func (a painter) reconstruction(own picture, f model.Fitted) (picture, error) {
+func (r imageRenderer) reconstruction(own picture, f model.Fitted) (picture, error) {
 	w, h := own.planes[0].W, own.planes[0].H
-	if a.model.Kind == model.Ink {
-		return a.ink(f.Scores, own.source.Inverse().Mul(f.Pose), w, h), nil
+	if r.model.Kind == model.Ink {
+		return r.ink(f.Scores, own.source.Inverse().Mul(f.Pose), w, h), nil
 	}
-	drawn, err := a.draw(f.Scores, thumbnailSide)
+	drawn, err := r.draw(f.Scores, thumbnailSide)
 	if err != nil {
 		return picture{}, err
 	}
@@ -106,15 +106,15 @@ func (a painter) reconstruction(own picture, f model.Fitted) (picture, error) {
 }
 
 // departureMap returns the heat, from 0 to 1, at each pixel of the item's picture.
-func (a painter) departureMap(own picture, f model.Fitted) *raster.Plane {
+func (r imageRenderer) departureMap(own picture, f model.Fitted) *raster.Plane {
 	w, h := own.planes[0].W, own.planes[0].H
 	f.Pose, f.Points = own.source.Inverse().Mul(f.Pose), f.Points.Moved(own.source.Inverse(), 2)
-	departures := a.model.DepartureMap(f, w, h)
+	departures := r.model.DepartureMap(f, w, h)
 	if departures == nil {
 		departures = spreadDepartures(f, w, h)
 	}
 	for i, v := range departures.Pix {
-		departures.Pix[i] = float32(heatOf(a.model, float64(v)))
+		departures.Pix[i] = float32(heatOf(r.model, float64(v)))
 	}
 	return departures
 }
