@@ -93,7 +93,7 @@ func TestAffineFitRecoversAKnownMap(t *testing.T) {
 	known := group.Planar(1.1, 0.2, 0, -0.15, 0.9, 0)
 	moved, _ := newGlyph(sample.Examples()[2].Image.Warp(known.Inverse().Mul(group.Shift(-10, -10)), 56, 56, raster.Linear, 0))
 	pose, _ := newTarget(&moved).fit(&latent, group.Identity())
-	if d := density.Distance(pose.Mat2(), group.Scale(g.radius()/moved.radius(), 2).Mul(known).Mat2()); !(d < 0.03) {
+	if d := density.Distance(pose.Mat2(), group.Scale(g.Radius()/moved.Radius(), 2).Mul(known).Mat2()); !(d < 0.03) {
 		t.Errorf("the pose is off by %v", d)
 	}
 }

@@ -26,9 +26,8 @@ const canvasMiddle = (canvasSide - 1) / 2.0
 
 // A glyph is an image's ink, with its centre and covariance.
 type glyph struct {
-	ink        *raster.Plane
-	x, y       float64
-	xx, xy, yy float64
+	ink *raster.Plane
+	raster.Moments
 }
 
 // strayRadii is how far from the centre, in the ink's own radii, ink counts as dirt.
@@ -40,41 +39,17 @@ func newGlyph(m *raster.Image) (glyph, bool) {
 	box := image.Rect(0, 0, m.W, m.H)
 	// A speck far out on the paper would swamp the covariance, so close in on the glyph.
 	for range 5 {
-		if !g.measure(box) {
+		if g.Moments = g.ink.MomentsIn(box, 0); g.Mass == 0 {
 			return g, false
 		}
-		reach := strayRadii*g.radius() + 1
-		near := box.Intersect(image.Rect(int(g.x-reach), int(g.y-reach), int(g.x+reach)+1, int(g.y+reach)+1))
+		reach := strayRadii*g.Radius() + 1
+		near := box.Intersect(image.Rect(int(g.X-reach), int(g.Y-reach), int(g.X+reach)+1, int(g.Y+reach)+1))
 		if near == box {
 			break
 		}
 		box = near
 	}
 	return g, true
-}
-
-func (g *glyph) radius() float64 { return math.Sqrt(g.xx + g.yy) }
-
-// measure sets the moments from the ink in a box, and reports whether there is any.
-func (g *glyph) measure(box image.Rectangle) bool {
-	var mass, sx, sy, sxx, sxy, syy float64
-	for j := box.Min.Y; j < box.Max.Y; j++ {
-		var row, rowX float64
-		for i, v := range g.ink.Row(j)[box.Min.X:box.Max.X] {
-			w, x := float64(v), float64(i)
-			row, rowX, sxx = row+w, rowX+w*x, sxx+w*x*x
-		}
-		y := float64(j - box.Min.Y)
-		mass, sx, sy, sxy, syy = mass+row, sx+rowX, sy+row*y, sxy+rowX*y, syy+row*y*y
-	}
-	if !(mass > 0) {
-		return false
-	}
-	const pixelVariance = 1.0 / 12 // keeps a one-pixel line from having no width
-	x, y := sx/mass, sy/mass
-	g.x, g.y = x+float64(box.Min.X), y+float64(box.Min.Y)
-	g.xx, g.xy, g.yy = sxx/mass-x*x+pixelVariance, sxy/mass-x*y, syy/mass-y*y+pixelVariance
-	return true
 }
 
 // upright draws the glyph with most of its slant and half of its elongation taken
@@ -85,27 +60,27 @@ func (g *glyph) upright(dst *canvas) {
 		elongationShare = 0.45
 		span            = 2.1 // deviations from the middle to the edge
 	)
-	slant := slantShare * g.xy / g.yy
+	slant := slantShare * g.XY / g.YY
 	// Past 45 degrees it is a line lying down, not a glyph leaning.
 	slant /= max(1, slant*slant*slant*slant)
-	xx := g.xx - 2*slant*g.xy + slant*slant*g.yy
-	longer := max(xx, g.yy)
+	xx := g.XX - 2*slant*g.XY + slant*slant*g.YY
+	longer := max(xx, g.YY)
 	step := func(variance float64) float64 {
 		return math.Sqrt(longer*math.Pow(variance/longer, elongationShare)) * 2 * span / canvasSide
 	}
-	g.draw(dst, group.Mat2{{step(xx), slant * step(g.yy)}, {0, step(g.yy)}})
+	g.draw(dst, group.Mat2{{step(xx), slant * step(g.YY)}, {0, step(g.YY)}})
 }
 
 // centred draws the glyph at a standard size, and otherwise as it is.
 func (g *glyph) centred(dst *canvas) {
 	const radius = 7.5 // on the canvas
-	step := g.radius() / radius
+	step := g.Radius() / radius
 	g.draw(dst, group.Mat2{{step, 0}, {0, step}})
 }
 
 // draw fills a canvas about the glyph's centre; axes takes canvas steps to image steps.
 func (g *glyph) draw(dst *canvas, axes group.Mat2) {
-	ink, toInk := g.ink, group.Shift(g.x, g.y).Mul(axes.Transform()).Mul(group.Shift(-canvasMiddle, -canvasMiddle))
+	ink, toInk := g.ink, group.Shift(g.X, g.Y).Mul(axes.Transform()).Mul(group.Shift(-canvasMiddle, -canvasMiddle))
 	for toInk.Det() > 2 {
 		ink, toInk = ink.Halve(nil), group.Planar(0.5, 0, -0.25, 0, 0.5, -0.25).Mul(toInk)
 	}
