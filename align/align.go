@@ -164,11 +164,11 @@ func (r *Result) addDensities(ctx context.Context) error {
 		return nil
 	}
 	centre := [2]float64{float64(r.Width-1) / 2, float64(r.Height-1) / 2}
-	estimate, err := density.Fit(ctx, transforms, density.Options{Family: r.Family, Shift: true, Centre: centre, MaxSamples: 64})
+	estimate, err := density.Fit(ctx, transforms, density.Options{Family: r.Family, Shift: true, Centre: centre, MaxSamples: 64}, nil)
 	if err != nil {
 		return err
 	}
-	values, err := estimate.LeaveOneOut(ctx)
+	values, err := estimate.LeaveOneOut(ctx, nil)
 	for k, v := range values {
 		ok[k].LogDensity = v
 	}

@@ -34,6 +34,14 @@ type SinkhornOptions struct {
 	Iterations int
 }
 
+// Validate reports options that no plan can follow.
+func (o SinkhornOptions) Validate() error {
+	if !(o.Epsilon >= 0 && o.Epsilon <= math.MaxFloat64 && o.Tolerance >= 0 && o.Iterations >= 0) {
+		return fmt.Errorf("the options %+v must be finite and not negative", o)
+	}
+	return nil
+}
+
 const (
 	sharpEpsilon   = 0.5  // of the grain
 	leastEpsilon   = 1e-5 // of the spread
@@ -45,11 +53,8 @@ const (
 
 // Solve returns the plan between a and b. If the iterations run out, the plan's Error is above the tolerance.
 func (s *Sinkhorn) Solve(ctx context.Context, a, b []float64, dim int, o SinkhornOptions) (*Plan, error) {
-	if err := checkPoints(a, b, dim); err != nil {
+	if err := cmp.Or(o.Validate(), checkPoints(a, b, dim)); err != nil {
 		return nil, err
-	}
-	if !(o.Epsilon >= 0 && o.Epsilon <= math.MaxFloat64 && o.Tolerance >= 0 && o.Iterations >= 0) {
-		return nil, fmt.Errorf("the options %+v must be finite and not negative", o)
 	}
 	p := &Plan{sides: [2]*side{newSide(a, dim), newSide(b, dim)}}
 	unit := p.sides[0].scale * p.sides[1].scale

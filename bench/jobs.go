@@ -147,7 +147,7 @@ func applying(ctx context.Context, _ int) func() {
 
 func estimating(ctx context.Context, _ int) func() {
 	table := must(transforms.Read("transforms.csv"))
-	return func() { must(must(density.Fit(ctx, table.Transforms, density.Options{})).LeaveOneOut(ctx)) }
+	return func() { must(must(density.Fit(ctx, table.Transforms, density.Options{}, nil)).LeaveOneOut(ctx, nil)) }
 }
 
 func labelling(together bool) loader {

@@ -114,7 +114,7 @@ func (o Options) newAffine(ctx context.Context, examples int) (*affine, error) {
 	case Latent, Transform:
 		var err error
 		if o.Prior == nil {
-			o.Prior, err = density.Fit(ctx, []group.Transform{group.Identity()}, density.Options{Bandwidth: defaultPriorBandwidth})
+			o.Prior, err = density.Fit(ctx, []group.Transform{group.Identity()}, density.Options{Bandwidth: defaultPriorBandwidth}, nil)
 		}
 		return &affine{latents: make([]canvas, examples), prior: o.Prior, transformOnly: o.Method == Transform}, err
 	}

@@ -78,7 +78,7 @@ func TestABorrowedDensityDecidesWhichPosesAreUsual(t *testing.T) {
 	six := sample.Examples()[6].Image
 	turned := six.Warp(group.Rotation(math.Pi).About(13.5, 13.5), 28, 28, raster.Linear, 0)
 	for want, usual := range map[string]group.Transform{"upright": group.Identity(), "turned": group.Rotation(3)} {
-		prior := must(density.Fit(context.Background(), []group.Transform{usual}, density.Options{Bandwidth: 0.3}))
+		prior := must(density.Fit(context.Background(), []group.Transform{usual}, density.Options{Bandwidth: 0.3}, nil))
 		c := must(New(context.Background(), item.Images(six, turned), []string{"upright", "turned"}, Options{Method: Transform, Prior: prior}))
 		if got := alone(c, item.Images(six)).Items[0].Label; got != want {
 			t.Errorf("got %s, want %s", got, want)

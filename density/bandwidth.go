@@ -7,6 +7,7 @@ import (
 
 	"github.com/congeal/congeal/group"
 	"github.com/congeal/congeal/internal/parallel"
+	"github.com/congeal/congeal/rounds"
 )
 
 const (
@@ -22,7 +23,7 @@ const (
 
 // crossValidate fills in the bandwidths that are 0 with those of the greatest
 // leave-one-out likelihood, by expectation maximisation from wide to narrow.
-func (e *Estimate) crossValidate(ctx context.Context) error {
+func (e *Estimate) crossValidate(ctx context.Context, progress rounds.Progress) error {
 	o := &e.options
 	freeLinear := o.Bandwidth == 0 && o.Family != group.Translation
 	freeShift := o.ShiftBandwidth == 0 && o.Shift
@@ -53,7 +54,7 @@ func (e *Estimate) crossValidate(ctx context.Context) error {
 		if change < settled || sweep == maxSweeps/2 {
 			heldOut = all
 		}
-		o.Progress.Report("choosing the bandwidth", sweep+1, maxSweeps)
+		progress.Report("choosing the bandwidth", sweep+1, maxSweeps)
 	}
 	return nil
 }

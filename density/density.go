@@ -50,7 +50,6 @@ type Options struct {
 	// MaxSamples, unless 0, bounds how many of the transforms carry a kernel. They are
 	// spread evenly through the list, and the cost becomes linear in its length.
 	MaxSamples int
-	Progress   rounds.Progress
 }
 
 // The bandwidths that an estimate accepts.
@@ -89,7 +88,7 @@ type Estimate struct {
 
 // Fit returns the density of the transforms, which it keeps and does not copy.
 // A reflection or a singular matrix among them is a [*RowError].
-func Fit(ctx context.Context, transforms []group.Transform, o Options) (*Estimate, error) {
+func Fit(ctx context.Context, transforms []group.Transform, o Options, progress rounds.Progress) (*Estimate, error) {
 	if err := cmp.Or(o.Validate(), Check(transforms)); err != nil {
 		return nil, err
 	}
@@ -102,7 +101,7 @@ func Fit(ctx context.Context, transforms []group.Transform, o Options) (*Estimat
 	for _, row := range spread(len(transforms), cmp.Or(o.MaxSamples, len(transforms))) {
 		e.samples = append(e.samples, e.newPose(transforms[row], row))
 	}
-	if err := e.crossValidate(ctx); err != nil {
+	if err := e.crossValidate(ctx, progress); err != nil {
 		return nil, err
 	}
 	e.logNorm = e.options.logNormaliser()
@@ -125,22 +124,22 @@ func (e *Estimate) Bandwidths() (linear, shift float64) {
 func (e *Estimate) LogDensity(m group.Transform) float64 { return e.logDensity(m, noRow) }
 
 // At returns the log density at each of the transforms, or a [*RowError].
-func (e *Estimate) At(ctx context.Context, transforms []group.Transform) ([]float64, error) {
+func (e *Estimate) At(ctx context.Context, transforms []group.Transform, progress rounds.Progress) ([]float64, error) {
 	if err := Check(transforms); err != nil {
 		return nil, err
 	}
-	return e.tabulate(ctx, len(transforms), func(i int) float64 { return e.logDensity(transforms[i], noRow) })
+	return e.tabulate(ctx, len(transforms), progress, func(i int) float64 { return e.logDensity(transforms[i], noRow) })
 }
 
 // LeaveOneOut returns the log density at each fitted transform without its own kernel.
-func (e *Estimate) LeaveOneOut(ctx context.Context) ([]float64, error) {
+func (e *Estimate) LeaveOneOut(ctx context.Context, progress rounds.Progress) ([]float64, error) {
 	if len(e.transforms) < 2 {
 		return nil, errors.New("leaving one out needs at least two transforms")
 	}
-	return e.tabulate(ctx, len(e.transforms), func(i int) float64 { return e.logDensity(e.transforms[i], i) })
+	return e.tabulate(ctx, len(e.transforms), progress, func(i int) float64 { return e.logDensity(e.transforms[i], i) })
 }
 
-func (e *Estimate) tabulate(ctx context.Context, n int, value func(i int) float64) ([]float64, error) {
+func (e *Estimate) tabulate(ctx context.Context, n int, progress rounds.Progress, value func(i int) float64) ([]float64, error) {
 	const chunk = 64
 	values := make([]float64, n)
 	fill := func(c int) (int, error) {
@@ -151,7 +150,7 @@ func (e *Estimate) tabulate(ctx context.Context, n int, value func(i int) float6
 		return end, nil
 	}
 	return values, parallel.Ordered(ctx, rounds.ChunkCount(n, chunk), fill, func(_, done int) error {
-		e.options.Progress.Report("evaluating the density", done, n)
+		progress.Report("evaluating the density", done, n)
 		return nil
 	})
 }

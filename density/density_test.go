@@ -25,7 +25,7 @@ func scatter(random *rand.Rand, n int, spread float64) []group.Transform {
 
 func fit(t testing.TB, transforms []group.Transform, o Options) *Estimate {
 	t.Helper()
-	e, err := Fit(context.Background(), transforms, o)
+	e, err := Fit(context.Background(), transforms, o, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -34,7 +34,7 @@ func fit(t testing.TB, transforms []group.Transform, o Options) *Estimate {
 
 func leaveOneOut(t testing.TB, transforms []group.Transform, o Options) []float64 {
 	t.Helper()
-	values, err := fit(t, transforms, o).LeaveOneOut(context.Background())
+	values, err := fit(t, transforms, o).LeaveOneOut(context.Background(), nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -209,7 +209,7 @@ func TestAMatrixOutsideTheGroupIsNamed(t *testing.T) {
 		"is singular":     group.Planar(0.1, 0.3, 0, 0.7, 2.1, 0),
 		"has an entry that is huge or not a number": group.Shift(math.NaN()),
 	} {
-		_, err := Fit(context.Background(), []group.Transform{group.Identity(), bad}, Options{})
+		_, err := Fit(context.Background(), []group.Transform{group.Identity(), bad}, Options{}, nil)
 		if row := new(RowError); !errors.As(err, &row) || *row != (RowError{1, reason}) {
 			t.Errorf("got %v, want row 1 %s", err, reason)
 		}

@@ -16,11 +16,11 @@ func Example() {
 	for _, angle := range []float64{0.02, -0.05, 0.04, 1.2, 0, -0.01} {
 		poses = append(poses, group.Rotation(angle))
 	}
-	estimate, err := density.Fit(context.Background(), poses, density.Options{})
+	estimate, err := density.Fit(context.Background(), poses, density.Options{}, nil)
 	if err != nil {
 		log.Fatal(err)
 	}
-	values, err := estimate.LeaveOneOut(context.Background())
+	values, err := estimate.LeaveOneOut(context.Background(), nil)
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -23,11 +23,11 @@ func (l *lab) likelihood(model group.Transform) func(density.Kernel) (float64, e
 	}
 	return func(kernel density.Kernel) (mean float64, err error) {
 		for digit := range classes {
-			estimate, err := density.Fit(l.ctx, changed(l.known[digit]), density.Options{Kernel: kernel})
+			estimate, err := density.Fit(l.ctx, changed(l.known[digit]), density.Options{Kernel: kernel}, nil)
 			if err != nil {
 				return 0, err
 			}
-			values, err := estimate.At(l.ctx, changed(l.heldOut[digit]))
+			values, err := estimate.At(l.ctx, changed(l.heldOut[digit]), nil)
 			if err != nil {
 				return 0, err
 			}
@@ -53,7 +53,7 @@ func (l *lab) accuracy(method classify.Method, digits ...int) func(density.Kerne
 					lent = append(lent, known...)
 				}
 			}
-			prior, err := density.Fit(l.ctx, lent, density.Options{Kernel: kernel, MaxSamples: 100})
+			prior, err := density.Fit(l.ctx, lent, density.Options{Kernel: kernel, MaxSamples: 100}, nil)
 			if err != nil {
 				return 0, err
 			}

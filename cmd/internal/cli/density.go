@@ -71,9 +71,9 @@ func runDensity(j *job, path, atPath string, o density.Options) error {
 	}
 	var values []float64
 	if atPath != "" {
-		values, err = estimate.At(j.ctx, at.ok)
+		values, err = estimate.At(j.ctx, at.ok, j.progress)
 	} else {
-		values, err = estimate.LeaveOneOut(j.ctx)
+		values, err = estimate.LeaveOneOut(j.ctx, j.progress)
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", at.path, err)
@@ -125,8 +125,7 @@ func (p *poses) fit(j *job, o density.Options) (*density.Estimate, error) {
 		size := p.Sizes[p.rows[0]]
 		o.Centre = [2]float64{float64(size.X-1) / 2, float64(size.Y-1) / 2}
 	}
-	o.Progress = j.progress
-	estimate, err := density.Fit(j.ctx, p.ok, o)
+	estimate, err := density.Fit(j.ctx, p.ok, o, j.progress)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", p.path, err)
 	}
