@@ -15,6 +15,7 @@ import (
 	"github.com/congeal/congeal/format/archive"
 	"github.com/congeal/congeal/group"
 	"github.com/congeal/congeal/internal/limit"
+	"github.com/congeal/congeal/model/internal/core"
 	"github.com/congeal/congeal/raster"
 )
 
@@ -77,7 +78,7 @@ func Decode(data []byte) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &Model{Kind: s.Kind, Pose: s.Pose, Mirror: s.Mirror, Exact: s.Exact, Spatial: s.Spatial, Seed: s.Seed, TotalVariance: s.TotalVariance}
+	m := &Model{Kind: s.Kind, Pose: s.Pose, Mirror: s.Mirror, Exact: s.Exact, Spatial: s.Spatial, Seed: s.Seed, TotalVariance: s.TotalVariance, Arrays: map[string][]float64{}}
 	if err = errors.Join(m.setCanvas(s.Canvas), m.setArrays(arrays)); err == nil {
 		err = m.check()
 	}
@@ -94,7 +95,7 @@ func (m *Model) setCanvas(c *canvasSettings) error {
 	for t := raster.Uint8; t <= raster.Float64; t++ {
 		if t.String() == c.Type {
 			layout := raster.Layout{W: c.Width, H: c.Height, Channels: c.Channels, Slices: 1, Type: t, RGB: c.RGB, Alpha: c.Alpha}
-			m.Canvas = Canvas{layout, c.Background, c.Foreground}
+			m.Canvas = Canvas{Layout: layout, Background: c.Background, Foreground: c.Foreground}
 			return limit.Image(c.Width, c.Height, min(c.Channels, limit.Columns)*t.Size())
 		}
 	}
@@ -105,9 +106,6 @@ func (m *Model) setArrays(arrays map[string]archive.Array) error {
 	for _, name := range slices.Sorted(maps.Keys(arrays)) {
 		values := arrays[name].Values
 		if extra, ok := strings.CutPrefix(name, extraPrefix); ok {
-			if m.Arrays == nil {
-				m.Arrays = map[string][]float64{}
-			}
 			m.Arrays[extra] = values
 		}
 		if slices.ContainsFunc(values, func(v float64) bool { return math.IsNaN(v - v) }) {
@@ -129,28 +127,22 @@ func (m *Model) setArrays(arrays map[string]archive.Array) error {
 	return nil
 }
 
-// A checker is a method that can tell whether a decoded model has all that it needs.
-type checker interface{ check(m *Model) error }
-
 // check makes sure that the parts of a decoded model agree, so that no later call can panic.
 func (m *Model) check() error {
 	method, err := methodOf(m.Kind)
 	o := Options{Pose: m.Pose, Mirror: m.Mirror}
-	if err = errors.Join(err, o.settle()); err != nil {
+	if err = errors.Join(err, o.Validate()); err != nil {
 		return err
 	}
 	switch {
 	case len(m.Modes) != m.Rank()*len(m.Mean.Data):
 		return errors.New("the modes do not fit the mean and the variances")
-	case floats.Norm(m.Mean.Data, math.Inf(1)) > 1e3*maxCoordinate || floats.Norm(m.Modes, math.Inf(1)) > 1.001:
+	case floats.Norm(m.Mean.Data, math.Inf(1)) > 1e3*core.MaxCoordinate || floats.Norm(m.Modes, math.Inf(1)) > 1.001:
 		return errors.New("the mean or a mode is out of range")
 	case m.Rank() > 0 && slices.Min(m.Variances) <= 0:
 		return errors.New("a variance is not positive")
 	case m.Spatial < 0 || m.Spatial > min(m.Mean.Dim, 3):
 		return fmt.Errorf("%d spatial coordinates in tuples of %d", m.Spatial, m.Mean.Dim)
 	}
-	if c, ok := method.(checker); ok {
-		return c.check(m)
-	}
-	return nil
+	return method.Check(m.state())
 }

@@ -2,44 +2,41 @@ package model
 
 import (
 	"context"
-	"errors"
-	"fmt"
 
 	"github.com/congeal/congeal/item"
+	"github.com/congeal/congeal/model/internal/core"
 	"github.com/congeal/congeal/rounds"
 )
 
-// sampleSize is how many items, spread through the collection, decide the defaults.
-const sampleSize = 24
-
 // Fit puts all items in correspondence jointly, and learns their subspace.
-func Fit(ctx context.Context, items item.Collection, o Options) (*Result, error) {
-	if err := o.settle(); err != nil {
+// It reports to each progress that it is given.
+func Fit(ctx context.Context, items item.Collection, o Options, progress ...rounds.Progress) (*Result, error) {
+	if err := core.Settle(&o); err != nil {
 		return nil, err
 	}
 	if items.Len() < 2 {
-		return nil, tooFew(items.Len())
+		return nil, core.TooFew(items.Len())
 	}
-	engine, progress := o.Engine, o.Progress
-	o.Engine, o.Progress = nil, nil // they stay behind when the fit travels
+	engine := o.Engine
+	o.Engine = nil // it stays behind when the fit travels
 	f, err := newFit(items, o)
 	if err != nil {
 		return nil, err
 	}
-	outcome, err := rounds.Run(ctx, engine, f, items, progress)
+	outcome, err := rounds.Run(ctx, engine, f, items, func(label string, done, total int) {
+		for _, p := range progress {
+			p.Report(label, done, total)
+		}
+	})
 	if err != nil {
 		return nil, err
 	}
-	f = outcome.Estimator.(*fit)
-	return &Result{Model: &f.Model, History: f.History, Stopped: f.Stopped, count: f.Count, fitted: f.reader(outcome)}, nil
+	f = outcome.Estimator.(*core.Fit)
+	return &Result{Model: (*Model)(f.Model), History: f.History, Stopped: f.Stopped, count: f.Count, fitted: f.Reader(outcome)}, nil
 }
 
-func tooFew(usable int) error {
-	return fmt.Errorf("a model needs at least 2 usable items, and the input has %d", usable)
-}
-
-func newFit(items item.Collection, o Options) (*fit, error) {
-	sample, err := sampleOf(items)
+func newFit(items item.Collection, o Options) (*core.Fit, error) {
+	sample, err := core.SampleOf(items)
 	if err != nil {
 		return nil, err
 	}
@@ -52,45 +49,13 @@ func newFit(items item.Collection, o Options) (*fit, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &fit{
+	f := &core.Fit{
 		Options: o,
-		Model:   Model{Kind: o.Kind, Pose: o.Pose, Mirror: o.Mirror, Exact: o.Exact, Seed: o.Seed},
+		Model:   &core.Model{Kind: o.Kind, Pose: o.Pose, Mirror: o.Mirror, Exact: o.Exact, Seed: o.Seed, Arrays: map[string][]float64{}},
 		Count:   items.Len(),
 		Chunk:   min(max(items.Len()/32, 1), 512),
-		Form:    formOf(sample[0]),
+		Form:    sample[0].Form(),
 	}
-	f.Stages, err = method.plan(f, sample)
+	f.Stages, err = method.Plan(f, sample)
 	return f, err
-}
-
-// sampleOf returns some readable items, all of one form.
-func sampleOf(items item.Collection) ([]item.Item, error) {
-	var sample []item.Item
-	first, count := "", min(items.Len(), sampleSize)
-	for s := range count {
-		// Each of count equal runs gives its first readable item.
-		for i := s * items.Len() / count; i < (s+1)*items.Len()/count; i++ {
-			it, err := items.Item(i)
-			if errors.Is(err, item.ErrSkipped) {
-				continue
-			}
-			if err == nil {
-				err = checkItem(it, items.Name(i))
-			}
-			if err != nil {
-				return nil, err
-			}
-			if sample == nil {
-				first = items.Name(i)
-			} else if formOf(it) != formOf(sample[0]) {
-				return nil, fmt.Errorf("%s is %s, but %s is %s", items.Name(i), it.Form(), first, sample[0].Form())
-			}
-			sample = append(sample, it)
-			break
-		}
-	}
-	if len(sample) < 2 {
-		return nil, tooFew(len(sample))
-	}
-	return sample, nil
 }

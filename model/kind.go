@@ -1,68 +1,77 @@
 package model
 
 import (
-	"context"
+	"encoding/gob"
 	"fmt"
 
-	"github.com/congeal/congeal/bag"
 	"github.com/congeal/congeal/item"
+	"github.com/congeal/congeal/model/internal/core"
+	"github.com/congeal/congeal/model/internal/outlines"
+	"github.com/congeal/congeal/model/internal/permuted"
+	"github.com/congeal/congeal/model/internal/photos"
+	"github.com/congeal/congeal/model/internal/surfaces"
 )
 
 // A Kind is a way of turning items into bags.
-type Kind string
+type Kind = core.Kind
 
 // The kinds.
 const (
-	Points  Kind = "points"  // unordered tuples of any dimension
-	Ink     Kind = "ink"     // (x, y) sampled from the strokes or silhouette in an image
-	Pixels  Kind = "pixels"  // (x, y, intensity), permuted as in the paper
-	Outline Kind = "outline" // points along a curve, from an ordered table or a mask
-	Surface Kind = "surface" // points on a mesh
-	Photo   Kind = "photo"   // (x, y, colour) under a smooth flow
-	Clip    Kind = "clip"    // (x, y, colour, time) under a smooth flow
+	Points  = core.Points  // unordered tuples of any dimension
+	Ink     = core.Ink     // (x, y) sampled from the strokes or silhouette in an image
+	Pixels  = core.Pixels  // (x, y, intensity), permuted as in the paper
+	Outline = core.Outline // points along a curve, from an ordered table or a mask
+	Surface = core.Surface // points on a mesh
+	Photo   = core.Photo   // (x, y, colour) under a smooth flow
+	Clip    = core.Clip    // (x, y, colour, time) under a smooth flow
 )
 
 // Kinds lists the kinds in the order in which they are tried on a collection.
 func Kinds() []Kind { return []Kind{Clip, Surface, Outline, Points, Ink, Photo, Pixels} }
 
-// A method is all that is particular to one kind.
-type method interface {
-	// suits reports whether this kind is the natural one for items like these.
-	suits(sample []item.Item) bool
-	// plan sets what the sample decides of f.Model and f.Options, and returns the
-	// stages of the fit. They leave each member with all that a Fitted holds, as a
-	// rule by ending in a components and a scoring stage. It is an error if the
-	// kind cannot be made from such items.
-	plan(f *fit, sample []item.Item) ([]stage, error)
-	// project fits a new item. It may leave out Points, Size and Rank.
-	project(ctx context.Context, m *Model, it item.Item) (Fitted, error)
-	// draw turns tuples in the model's order and frame into an item like the training ones.
-	draw(m *Model, tuples bag.Bag) item.Item
+var methods = map[Kind]core.Method{
+	Points:  permuted.New(Points),
+	Ink:     permuted.New(Ink),
+	Pixels:  permuted.New(Pixels),
+	Outline: outlines.New(),
+	Surface: surfaces.New(),
+	Photo:   photos.New(false),
+	Clip:    photos.New(true),
 }
 
-// methods is filled by each kind's file.
-var methods = map[Kind]method{}
-
-// kindFor returns the natural kind for the sample. Exact fits have only plain bags to choose from.
-func kindFor(sample []item.Item, o Options) (Kind, error) {
-	kinds := Kinds()
-	if o.Exact || o.Solver != Auction {
-		kinds = []Kind{Points, Ink, Pixels}
-	} else if asksForPhotos(sample, o) {
-		return Photo, nil
+// A cluster's worker decodes a fit that it did not plan, so gob must know the types from the start.
+func init() {
+	states := core.States()
+	for _, method := range methods {
+		states = append(states, method.States()...)
 	}
-	for _, kind := range kinds {
-		if m, ok := methods[kind]; ok && m.suits(sample) {
+	for _, state := range states {
+		gob.Register(state)
+	}
+}
+
+// kindFor returns the natural kind for the sample.
+func kindFor(sample []item.Item, o Options) (Kind, error) {
+	for _, kind := range Kinds() {
+		if methods[kind].Suits(sample, o) {
 			return kind, nil
 		}
 	}
 	return "", fmt.Errorf("%s cannot be modelled with these options", sample[0].Form())
 }
 
-func methodOf(kind Kind) (method, error) {
+func methodOf(kind Kind) (core.Method, error) {
 	m, ok := methods[kind]
 	if !ok {
 		return nil, fmt.Errorf("unknown kind of bag %q", kind)
 	}
 	return m, nil
+}
+
+// A Sampler turns items into bags that can be compared, in their own coordinates and with no model.
+type Sampler = permuted.Sampler
+
+// NewSampler chooses how to sample items like those of the collection. Zero points takes the default.
+func NewSampler(items item.Collection, points int, seed uint64) (*Sampler, error) {
+	return permuted.NewSampler(items, points, seed)
 }

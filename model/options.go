@@ -1,93 +1,38 @@
 package model
 
-import (
-	"errors"
-	"fmt"
-	"slices"
+import "github.com/congeal/congeal/model/internal/core"
 
-	"github.com/congeal/congeal/bag"
-	"github.com/congeal/congeal/group"
-	"github.com/congeal/congeal/rounds"
+type (
+	// Options are the settings of a fit. The zero value takes all of them from the data.
+	Options = core.Options
+	// PhotoOptions are the settings that only photographs and clips use.
+	PhotoOptions = core.PhotoOptions
+	// A Criterion is what a fit minimises over the items' orders and poses.
+	Criterion = core.Criterion
+	// A Solver finds the order of one bag; package assign describes each.
+	Solver = core.Solver
+	// A Region says which pixels of a photograph are the object.
+	Region = core.Region
 )
-
-// A Criterion is what a fit minimises over the items' orders and poses.
-type Criterion string
 
 // Jebara's two criteria.
 const (
-	MeanCriterion     Criterion = "mean"     // the trace of the covariance
-	SubspaceCriterion Criterion = "subspace" // its regularised log determinant
+	MeanCriterion     = core.MeanCriterion     // the trace of the covariance
+	SubspaceCriterion = core.SubspaceCriterion // its regularised log determinant
 )
 
-// A Solver finds the order of one bag.
-type Solver string
-
-// The solvers; package assign describes each.
+// The solvers.
 const (
-	Auction  Solver = "auction"
-	Sinkhorn Solver = "sinkhorn"
-	SMO      Solver = "smo"
+	Auction  = core.Auction
+	Sinkhorn = core.Sinkhorn
+	SMO      = core.SMO
 )
 
-// Limits of a fit.
+// The regions. A mask is an alpha channel: see [Masked].
 const (
-	MaxModes  = 1000
-	MaxPoints = 1 << 20
+	AutoRegion      = core.AutoRegion      // AlphaRegion if the images are partly transparent, or else WholeRegion
+	WholeRegion     = core.WholeRegion     // every pixel
+	AlphaRegion     = core.AlphaRegion     // what is opaque
+	ThresholdRegion = core.ThresholdRegion // what lies across a grey level from the border
+	SkinRegion      = core.SkinRegion      // the largest patch of skin colour, with its holes filled
 )
-
-// Options are the settings of a fit. The zero value takes all of them from the data.
-type Options struct {
-	Kind      Kind         // how items become bags
-	Criterion Criterion    // default SubspaceCriterion
-	Modes     int          // size of the subspace; fewer if the data spans fewer
-	Points    int          // tuples in each bag
-	Pose      group.Family // default group.Similarity
-	Spatial   int          // how many coordinates of a point set are position; default up to 3
-	Mirror    bool         // items may be mirror images
-	Exact     bool         // pure permutations, with no resampling or smoothing
-	Solver    Solver       // default Auction
-	// Landmarks pin the correspondence: the same L places on some of the items,
-	// by item index, each in that item's own coordinates.
-	Landmarks map[int]bag.Bag
-	Photo     PhotoOptions
-	Seed      uint64
-
-	Engine   rounds.Engine // nil runs on this machine
-	Progress rounds.Progress
-}
-
-// Check reports settings that no fit accepts.
-func (o Options) Check() error { return o.settle() }
-
-// settle checks the options and fills in the defaults that do not depend on the data.
-func (o *Options) settle() error {
-	err := errors.Join(
-		choose("criterion", &o.Criterion, SubspaceCriterion, MeanCriterion),
-		choose("pose", &o.Pose, group.Similarity, group.None, group.Translation, group.Rigid, group.Affine),
-		choose("solver", &o.Solver, Auction, Sinkhorn, SMO),
-	)
-	switch {
-	case err != nil:
-		return err
-	case o.Modes < 0 || o.Modes > MaxModes:
-		return fmt.Errorf("%d modes: choose 1 to %d", o.Modes, MaxModes)
-	case o.Points < 0 || o.Points > MaxPoints:
-		return fmt.Errorf("%d points: choose 1 to %d", o.Points, MaxPoints)
-	case o.Spatial < 0 || o.Spatial > 3:
-		return fmt.Errorf("%d spatial coordinates: choose 1 to 3", o.Spatial)
-	case o.Mirror && (o.Pose == group.None || o.Pose == group.Translation):
-		return fmt.Errorf("mirror images cannot be undone with pose %q", o.Pose)
-	}
-	return nil
-}
-
-// choose checks that value is allowed. The first allowed is the default.
-func choose[T ~string](what string, value *T, allowed ...T) error {
-	if *value == "" {
-		*value = allowed[0]
-	}
-	if !slices.Contains(allowed, *value) {
-		return fmt.Errorf("unknown %s %q: choose one of %q", what, *value, allowed)
-	}
-	return nil
-}

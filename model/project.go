@@ -7,6 +7,7 @@ import (
 
 	"github.com/congeal/congeal/internal/parallel"
 	"github.com/congeal/congeal/item"
+	"github.com/congeal/congeal/model/internal/core"
 	"github.com/congeal/congeal/rounds"
 )
 
@@ -21,14 +22,10 @@ func (m *Model) Project(ctx context.Context, it item.Item) (Fitted, error) {
 
 // project leaves out what [Model.complete] can fill in.
 func (m *Model) project(ctx context.Context, it item.Item) (Fitted, error) {
-	method, err := methodOf(m.Kind)
-	if err == nil {
-		err = checkItem(it, "the item")
-	}
-	if err != nil {
+	if err := core.CheckItem(it, "the item"); err != nil {
 		return Fitted{}, err
 	}
-	return method.project(ctx, m, it)
+	return m.method().Project(ctx, m.state(), it)
 }
 
 // ProjectAll projects each item of a collection, on all cores.

@@ -93,7 +93,7 @@ func TestKnownLandmarksPinOutlines(t *testing.T) {
 }
 
 func TestStrokesAreNotSilhouettes(t *testing.T) {
-	if (outlineMethod{}).suits(sample.Threes()) {
+	if methods[Outline].Suits(sample.Threes(), Options{}) {
 		t.Error("handwriting was taken for filled shapes")
 	}
 }

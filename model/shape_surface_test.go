@@ -17,6 +17,8 @@ import (
 	"github.com/congeal/congeal/internal/synth"
 	"github.com/congeal/congeal/item"
 	"github.com/congeal/congeal/mesh"
+	"github.com/congeal/congeal/model/internal/core"
+	"github.com/congeal/congeal/model/internal/orient"
 	"github.com/congeal/congeal/rounds/roundstest"
 )
 
@@ -67,7 +69,7 @@ func TestSurfacesInAnyPose(t *testing.T) {
 		if leans = append(leans, f.Scores[0]); f.Status != item.OK || f.Flipped() != (i%3 == 2) {
 			t.Errorf("item %d is %s, flipped %v", i, f.Status, f.Flipped())
 		}
-		checkOnSurface(t, result.Model.meshOver(f.Points), items[i].Mesh, f)
+		checkOnSurface(t, meshOver(result.Model, f.Points), items[i].Mesh, f)
 		if size := f.Aligned.Radius(3) / fitted[0].Aligned.Radius(3); math.Abs(size-1) > 1e-9 {
 			t.Errorf("item %d is aligned at %g times the first one's size", i, size)
 		}
@@ -138,9 +140,9 @@ func TestKnownLandmarksPinSurfaces(t *testing.T) {
 		known[i] = marks[i]
 	}
 	result, fitted := fitShapes(t, items, Options{Mirror: true, Points: 300, Landmarks: known})
-	spot, _ := result.Model.meshOver(fitted[0].Points).Locator().Closest([3]float64(marks[0].At(3)))
+	spot, _ := meshOver(result.Model, fitted[0].Points).Locator().Closest([3]float64(marks[0].At(3)))
 	for i, f := range fitted {
-		if at := result.Model.meshOver(f.Points).At(spot); floats.Distance(at[:], marks[i].At(3), 2) > 0.04*f.Size {
+		if at := meshOver(result.Model, f.Points).At(spot); floats.Distance(at[:], marks[i].At(3), 2) > 0.04*f.Size {
 			t.Errorf("item %d misses its landmark by %.3f radii", i, floats.Distance(at[:], marks[i].At(3), 2)/f.Size)
 		}
 	}
@@ -153,7 +155,7 @@ func TestKnownLandmarksPinSurfaces(t *testing.T) {
 func TestScannedPointsMakeASurface(t *testing.T) {
 	items, marks := synth.SomeHills(3, 36)
 	for i, it := range items {
-		items[i] = item.Item{Points: bagOf(it.Mesh.Vertices)}
+		items[i] = item.Item{Points: core.BagOf(it.Mesh.Vertices)}
 	}
 	result, fitted := fitShapes(t, items, Options{Mirror: true, Points: 300})
 	if worst := worstTransfer(t, result.Model, items, marks, fitted); result.Model.Kind != Surface || worst > 0.15 {
@@ -164,14 +166,14 @@ func TestScannedPointsMakeASurface(t *testing.T) {
 func TestSearchPoseRecoversASimilarity(t *testing.T) {
 	surface, _ := synth.Hills(15, 0)
 	random := rand.New(rand.NewPCG(3, 4))
-	solid, drawing := bagOf(surface.Vertices), bag.New(60, 2)
+	solid, drawing := core.BagOf(surface.Vertices), bag.New(60, 2)
 	for k := range drawing.Data {
 		drawing.Data[k] = random.ExpFloat64()
 	}
 	planar := group.Shift(5, 6).Mul(group.Rotation(2.5)).Mul(group.Planar(3, 0, 0, 0, -3, 0))
 	for mean, pose := range map[*bag.Bag]group.Transform{&solid: synth.AnyPose(random, true), &drawing: planar} {
 		points := mean.Moved(pose, mean.Dim)
-		got := mean.Moved(searchPose(points, *mean, mean.Dim, true), mean.Dim)
+		got := mean.Moved(orient.Towards(points, *mean, mean.Dim, true), mean.Dim)
 		if miss := floats.Distance(got.Data, points.Data, math.Inf(1)) / points.Radius(mean.Dim); miss > 0.05 {
 			t.Errorf("in %d-D a point is %.3f radii off", mean.Dim, miss)
 		}
@@ -190,3 +192,5 @@ func BenchmarkFitSurfaces(b *testing.B) {
 		})
 	}
 }
+
+func meshOver(m *Model, tuples bag.Bag) *mesh.Mesh { return m.method().Draw(m.state(), tuples).Mesh }

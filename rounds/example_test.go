@@ -18,7 +18,7 @@ func ExampleLocal() {
 			labels = append(labels, label)
 		}
 	}
-	if _, err := model.Fit(context.Background(), sample.Threes()[:4], model.Options{Engine: rounds.Local{}, Progress: progress}); err != nil {
+	if _, err := model.Fit(context.Background(), sample.Threes()[:4], model.Options{Engine: rounds.Local{}}, progress); err != nil {
 		log.Fatal(err)
 	}
 	fmt.Println(labels[0], "...", labels[len(labels)-1])

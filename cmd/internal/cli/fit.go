@@ -30,8 +30,8 @@ aligned.npy (the same without the pose), scores.csv and report.html.`,
 	landmarks := cmd.Flags().String("landmarks", "", "known landmarks on some items, to pin the correspondence: a folder of files named like them, a TPS file, or a table with a name column")
 	export, groups, masks := exportFlag(cmd), groupsFlag(cmd), regionFlags(cmd, &options.Photo)
 	newJob(cmd, "the folder to write", func(j *job, args []string) error {
-		options.Seed, options.Progress = j.seed, j.progress
-		if err := options.Check(); err != nil {
+		options.Seed = j.seed
+		if err := options.Validate(); err != nil {
 			return usageError{err}
 		}
 		files, err := j.open(args...)
@@ -54,7 +54,7 @@ aligned.npy (the same without the pose), scores.csv and report.html.`,
 			return err
 		}
 		options.Engine = j.engine
-		result, err := model.Fit(j.ctx, items, *options)
+		result, err := model.Fit(j.ctx, items, *options, j.progress)
 		if err != nil {
 			return err
 		}

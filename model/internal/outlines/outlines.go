@@ -1,0 +1,172 @@
+// Package outlines is the method for curves, whose points slide along them in order.
+package outlines
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/congeal/congeal/bag"
+	"github.com/congeal/congeal/internal/outline"
+	"github.com/congeal/congeal/item"
+	"github.com/congeal/congeal/model/internal/core"
+	"github.com/congeal/congeal/model/internal/pictures"
+	"github.com/congeal/congeal/model/internal/shapes"
+)
+
+const (
+	defaultOutlinePoints = 192
+	minOutlinePoints     = 3
+)
+
+// The arrays of an outline model.
+const (
+	knotsArray  = "outline_template" // (x, y) of each knot, in the template's frame
+	closedArray = "closed"           // 1 if the last point joins the first
+)
+
+// method slides points along curves, listed in order or traced around silhouettes.
+type method struct{ core.Defaults }
+
+// New returns the method for outlines.
+func New() core.Method { return method{} }
+
+func (method) States() []any { return append(shapes.States(), new(sliding), new(outline.Curve)) }
+
+// Closed reports whether the model is of outlines whose last point joins their first.
+func Closed(m *core.Model) bool { return m.Flag(closedArray) }
+
+func (method) Suits(sample []item.Item, o core.Options) bool {
+	if o.Permutes() || pictures.AsksForPhotos(sample, o) {
+		return false
+	}
+	others := 0
+	for _, it := range sample {
+		isOutline, _ := outline.InOrder(it.Points)
+		if it.Image != nil {
+			ink := bag.Ink(it.Image)
+			isOutline = ink.Clarity > 0.9 && outline.IsSilhouette(ink.Plane)
+		}
+		if !isOutline {
+			others++
+		}
+		if 4*others > len(sample) {
+			return false
+		}
+	}
+	return true
+}
+
+// curveOf returns the item's curve, or nil if it is blank.
+func curveOf(m *core.Model, it item.Item) (*outline.Curve, error) {
+	switch {
+	case it.Image != nil:
+		return outline.Through(outline.Trace(bag.Ink(it.Image).Plane), Closed(m)), nil
+	case it.Points.Dim == 2:
+		return outline.Through(outline.Points(it.Points), Closed(m)), nil
+	}
+	return nil, fmt.Errorf("an outline model needs masks or 2-D points, not %s", it.Form())
+}
+
+func (method) Plan(f *core.Fit, sample []item.Item) ([]core.Stage, error) {
+	o, m := &f.Options, f.Model
+	if o.Points == 0 {
+		o.Points = defaultOutlinePoints
+	}
+	switch _, err := curveOf(m, sample[0]); {
+	case err != nil:
+		return nil, err
+	case o.Permutes():
+		return nil, errors.New("points slide along an outline in order: it has no exact fit and no choice of solver")
+	case o.Points < minOutlinePoints:
+		return nil, fmt.Errorf("an outline needs at least %d points", minOutlinePoints)
+	}
+	closed := 0
+	for _, it := range sample {
+		if _, closes := outline.InOrder(it.Points); closes || it.Image != nil {
+			closed++
+		}
+	}
+	if sample[0].Image != nil {
+		var err error
+		if m.Canvas, _, err = pictures.InkCanvas(sample); err != nil {
+			return nil, err
+		}
+	}
+	m.Spatial = 2
+	m.StoreFlag(closedArray, 2*closed >= len(sample))
+	return append([]core.Stage{&sliding{}}, shapes.Ending()...), core.CheckKnownLandmarks(f, 2)
+}
+
+func (method) Project(_ context.Context, m *core.Model, it item.Item) (core.Fitted, error) {
+	curve, err := curveOf(m, it)
+	if curve == nil {
+		return core.Fitted{Status: item.Blank}, err
+	}
+	knots := outline.Points(bag.Bag{Dim: 2, Data: m.Arrays[knotsArray]})
+	template := outline.Template{Points: knots, Closed: Closed(m), Mirror: m.Mirror, Upright: m.Flag(shapes.UprightArray)}
+	match := template.Match(curve, nil)
+	return shapes.Finish(m, core.Fitted{Pose: match.Pose, Points: outline.Bag(match.Points(m.Mean.Len()))}, match.Cost), nil
+}
+
+func (method) Draw(m *core.Model, tuples bag.Bag) item.Item {
+	if m.Canvas.W == 0 {
+		return item.Item{Points: tuples}
+	}
+	return item.Item{Image: pictures.Inked(m.Canvas, outline.Fill(outline.Points(tuples), m.Canvas.W, m.Canvas.H))}
+}
+
+// polyline returns an outline's points, with the first again at the end if it is closed.
+func polyline(m *core.Model, tuples bag.Bag) []complex128 {
+	points := outline.Points(tuples)
+	if Closed(m) {
+		points = append(points, points[0])
+	}
+	return points
+}
+
+// Carry keeps a landmark that is on the outline between the same two points, and on
+// the item's own curve. Others, inside or outside, follow the points around them.
+func (method) Carry(m *core.Model, from core.Fitted, landmarks bag.Bag) core.Placer {
+	const touching = 0.05 // radii
+	follow, source := core.FollowTuples(m, from, landmarks), polyline(m, from.Points)
+	return func(it item.Item, to core.Fitted) bag.Bag {
+		placed, target := outline.Points(follow(it, to)), polyline(m, to.Points)
+		curve, _ := curveOf(m, it) // it was projected already
+		for l, mark := range outline.Points(landmarks) {
+			if j, share, distance := outline.ClosestSide(source, mark); distance <= touching*from.Size {
+				place, _ := curve.Closest(target[j] + complex(share, 0)*(target[j+1]-target[j]))
+				placed[l] = curve.At(place)
+			}
+		}
+		return outline.Bag(placed)
+	}
+}
+
+func (method) Check(m *core.Model) error {
+	knots := m.Arrays[knotsArray]
+	if m.Mean.Dim != 2 || m.Spatial != 2 || m.Mean.Len() < minOutlinePoints || len(m.Arrays[shapes.DoubtArray]) != 1 ||
+		len(knots) != 2*outline.Knots || slices.Max(knots) > outline.Knots || slices.Min(knots) < -outline.Knots {
+		return errors.New("the outline's template is incomplete")
+	}
+	return nil
+}
+
+func (method) Gauge(m *core.Model, it item.Item, f core.Fitted) (func(shape bag.Bag) float64, error) {
+	curve, err := curveOf(m, it)
+	if curve == nil {
+		return nil, errors.Join(err, core.ErrChanged)
+	}
+	curve = outline.Through(outline.Points(outline.Bag(curve.Points).Moved(f.Pose.Inverse(), 2)), Closed(m))
+	return func(shape bag.Bag) (mean float64) {
+		drawn := outline.Through(outline.Points(shape), Closed(m))
+		for _, way := range [][2]*outline.Curve{{curve, drawn}, {drawn, curve}} {
+			for _, p := range way[0].Even(shapes.GaugePoints) {
+				_, distance := way[1].Closest(p)
+				mean += distance / (2 * shapes.GaugePoints)
+			}
+		}
+		return mean
+	}, nil
+}

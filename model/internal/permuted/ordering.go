@@ -1,0 +1,167 @@
+package permuted
+
+import (
+	"context"
+
+	"github.com/congeal/congeal/group"
+	"github.com/congeal/congeal/internal/simd"
+	"github.com/congeal/congeal/model/internal/core"
+	"github.com/congeal/congeal/model/internal/subspace"
+	"github.com/congeal/congeal/rounds"
+)
+
+// ordering is the stage that descends on the criterion over every bag's order and turn.
+//
+// Bags that all moved at once would chase each other, so a sweep moves one fold of
+// them a round, and takes back a fold's move if the objective rises. A survey of
+// all bags between sweeps renews the probes, which is a step of subspace iteration.
+type ordering struct {
+	Phase    orderPhase
+	Fold     int
+	Rejected []bool // by fold, in this sweep
+	Schedule schedule
+
+	// The bags' moments about the model's Mean, and the components that they give.
+	Moments  subspace.Moments
+	Spectrum subspace.Spectrum
+}
+
+type orderPhase int
+
+const (
+	starting orderPhase = iota
+	surveying
+	sweeping
+	settling
+)
+
+// orderState is a member's Work. Its Points stay in their first order until the end.
+type orderState struct {
+	Order  []int32
+	Probes []float64
+	Warm   any
+	// What to go back to if the fold's move is rejected; nil if it did not move.
+	FormerOrder []int32
+	FormerPose  group.Transform
+}
+
+// folds returns how many there are: more when each bag weighs more in the others' targets.
+func (o *ordering) folds(f *core.Fit) int {
+	chunks := rounds.ChunkCount(f.Count, f.Chunk)
+	return min(max(40*(o.Schedule.Modes+1)/f.Count, 2), 20, chunks)
+}
+
+func (o *ordering) Next(f *core.Fit) rounds.Round {
+	round := rounds.Round{Label: o.Schedule.label()}
+	if o.Phase == sweeping {
+		for c := o.Fold; c < rounds.ChunkCount(f.Count, f.Chunk); c += len(o.Rejected) {
+			round.Chunks = append(round.Chunks, c)
+		}
+	}
+	return round
+}
+
+func (o *ordering) Step(ctx context.Context, f *core.Fit, c core.Chunk, sum *rounds.Sum) error {
+	switch o.Phase {
+	case starting:
+		return o.start(ctx, f, c, sum)
+	case sweeping:
+		return o.sweep(ctx, f, c, sum)
+	}
+	var z, y []float64
+	count := 0
+	for i, m := range c.Active {
+		state := m.Work.(*orderState)
+		if state.FormerOrder != nil && o.Rejected[c.Index%len(o.Rejected)] {
+			state.Order, m.Pose = state.FormerOrder, state.FormerPose
+			m.Aligned = inCommonFrame(f.Model, m.Points, m.Pose).Select(state.Order)
+		}
+		if state.FormerOrder = nil; o.Phase == settling {
+			m.Points, m.Work = m.Points.Select(state.Order), nil
+			continue
+		}
+		centred := f.Model.Centred(m.Aligned)
+		state.Probes = subspace.Probe(centred, o.Spectrum.Modes, o.Spectrum.Variances, o.Schedule.Modes, i)
+		z, y, count = append(z, state.Probes...), append(y, centred...), count+1
+	}
+	subspace.AddMoments(sum, z, y, count)
+	return nil
+}
+
+// start orders each bag like the first mean.
+func (o *ordering) start(ctx context.Context, f *core.Fit, c core.Chunk, sum *rounds.Sum) error {
+	for i, m := range c.Active {
+		m.Pose = firstPose(f.Model, m.Points, m.Pose)
+		posed := inCommonFrame(f.Model, m.Points, m.Pose)
+		order, _, err := solvers[f.Options.Solver](ctx, request{item: i, target: f.Model.Mean, tuples: posed})
+		if err != nil {
+			return err
+		}
+		m.Aligned, m.Work = posed.Select(order), &orderState{Order: order}
+		simd.AddScaled(sum.Vector("y", len(posed.Data)), 1, m.Aligned.Data)
+		sum.Count("items", 1)
+	}
+	return nil
+}
+
+// sweep moves each bag of the chunk towards its target, and sums the change in the moments.
+func (o *ordering) sweep(ctx context.Context, f *core.Fit, c core.Chunk, sum *rounds.Sum) error {
+	var z, changes []float64
+	count := 0
+	for i, m := range c.Active {
+		state := m.Work.(*orderState)
+		target := o.Schedule.Criterion.Target(o.Spectrum, f.Model.Mean, m.Aligned, state.Probes)
+		posed := inCommonFrame(f.Model, m.Points, m.Pose)
+		order, warm, err := solvers[f.Options.Solver](ctx, request{i, target, posed, state.Order, state.Warm})
+		if err != nil {
+			return err
+		}
+		state.Warm = warm
+		// An inexact solver may do worse than the present order, which can still turn.
+		ordered := posed.Select(order)
+		if subspace.SquaredGap(ordered, target) >= subspace.SquaredGap(m.Aligned, target) {
+			order, ordered = state.Order, m.Aligned
+		}
+		aligned, pose := turnTowards(f.Model, target, ordered, m.Pose)
+
+		before, after := f.Model.Centred(m.Aligned), f.Model.Centred(aligned)
+		sum.Count("yy", simd.Dot(after, after)-simd.Dot(before, before))
+		simd.AddScaled(after, -1, before)
+		z, changes, count = append(z, state.Probes...), append(changes, after...), count+1
+		state.FormerOrder, state.FormerPose = state.Order, m.Pose
+		state.Order, m.Pose, m.Aligned = order, pose, aligned
+	}
+	simd.MulAddTransposed(sum.Vector("zy", len(o.Moments.ZY)), z, changes, o.Moments.Width, count, len(f.Model.Mean.Data))
+	return nil
+}
+
+func (o *ordering) Reduce(f *core.Fit, total *rounds.Sum) (bool, error) {
+	size := len(f.Model.Mean.Data)
+	switch o.Phase {
+	case starting:
+		f.Model.Mean.Data = total.Vector("y", size)
+		simd.Scale(f.Model.Mean.Data, 1/total.Number("items"))
+		o.Phase = surveying
+	case surveying:
+		o.Moments = subspace.MomentsOf(total, o.Schedule.Modes+1, size)
+		o.Spectrum = o.Moments.Spectrum()
+		o.Phase = o.Schedule.advance(f, o.Spectrum)
+		o.Fold, o.Rejected = 0, make([]bool, o.folds(f))
+	case sweeping:
+		moved := o.Moments
+		moved.ZY, moved.YY = total.Vector("zy", len(moved.ZY)), moved.YY+total.Number("yy")
+		simd.AddScaled(moved.ZY, 1, o.Moments.ZY)
+		if s, c := moved.Spectrum(), o.Schedule.Criterion; c.Objective(s) <= c.Objective(o.Spectrum) {
+			o.Moments, o.Spectrum = moved, s
+		} else {
+			o.Rejected[o.Fold] = true
+		}
+		if o.Fold++; o.Fold == len(o.Rejected) {
+			o.Phase = surveying
+		}
+	case settling:
+		f.Model.Modes, f.Model.Variances = o.Spectrum.Modes, o.Spectrum.Variances
+		return true, nil
+	}
+	return false, nil
+}

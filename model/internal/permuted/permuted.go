@@ -1,0 +1,117 @@
+// Package permuted is the method for bags that are only posed and reordered, as in Jebara's paper.
+package permuted
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/congeal/congeal/assign"
+	"github.com/congeal/congeal/bag"
+	"github.com/congeal/congeal/item"
+	"github.com/congeal/congeal/model/internal/core"
+	"github.com/congeal/congeal/model/internal/orient"
+)
+
+// baggers holds what differs between the kinds.
+var baggers = map[core.Kind]bagger{core.Points: pointBags{}, core.Ink: inkBags{}, core.Pixels: pixelBags{}}
+
+// New returns the method for bags of points, ink or pixels.
+func New(kind core.Kind) core.Method { return method{bagger: baggers[kind]} }
+
+type method struct {
+	core.Defaults
+	bagger
+}
+
+func (p method) Suits(sample []item.Item, o core.Options) bool { return p.suits(sample, o) }
+
+func (p method) Draw(m *core.Model, tuples bag.Bag) item.Item { return p.draw(m, tuples) }
+
+func (method) States() []any {
+	return append(orient.States(), new(gathering), new(framing), new(ordering), new(orderState), new(locking), new(assign.Auction), new(assign.Sinkhorn))
+}
+
+// chunkTuples bounds a chunk, which a worker holds whole.
+const chunkTuples = 1 << 18
+
+func (p method) Plan(f *core.Fit, sample []item.Item) ([]core.Stage, error) {
+	if len(f.Options.Landmarks) > 0 {
+		return nil, fmt.Errorf("landmarks pin shapes and photographs, not bags of %s", f.Model.Kind)
+	}
+	n, dim, err := p.describe(f.Model, sample, f.Options)
+	if err != nil {
+		return nil, err
+	}
+	if f.Options.Solver == core.SMO && !f.Options.Exact {
+		n = min(n, assign.MaxSMO/2)
+	}
+	n = cmp.Or(f.Options.Points, n)
+	f.Model.Mean, f.Chunk = bag.New(n, dim), max(min(f.Count/32, chunkTuples/n), 1)
+	stages := []core.Stage{new(gathering)}
+	if searchesPose(f.Model) {
+		stages = append(stages, new(orient.Search))
+	}
+	stages = append(stages, new(framing), new(ordering))
+	if f.Options.Solver == core.SMO {
+		stages = append(stages, new(locking))
+	}
+	return append(stages, new(core.Components), new(core.Scoring)), nil
+}
+
+// searchesPose reports whether items may come in any orientation. Images are
+// taken to be about upright, since a 6 is not a 9.
+func searchesPose(m *core.Model) bool { return turns(m) && (m.Canvas.W == 0 || m.Mirror) }
+
+// projectionRounds bounds the alternation of order and scores for a new item.
+const projectionRounds = 30
+
+func (p method) Project(ctx context.Context, m *core.Model, it item.Item) (core.Fitted, error) {
+	own, err := p.tuples(m, it, m.Mean.Len())
+	if err != nil || own.Len() == 0 {
+		return core.Fitted{Status: item.Blank}, err
+	}
+	f := core.Fitted{Status: item.OK, Pose: firstPose(m, own, searchedTurn(m, own))}
+	var auction assign.Auction
+	var order []int32
+	// The modes come in gradually, so that the fine ones do not fit a wrong order.
+	target, previous := m.Mean, 0.0
+	for round := range projectionRounds {
+		posed := inCommonFrame(m, own, f.Pose)
+		if order, err = auction.Solve(ctx, target.Data, posed.Data, posed.Dim, auctionSlack); err != nil {
+			return core.Fitted{}, err
+		}
+		f.Aligned, f.Pose = turnTowards(m, target, posed.Select(order), f.Pose)
+		m.Score(&f)
+		modes := min(1<<round, m.Rank())
+		if modes == m.Rank() && round > 0 && f.Error > (1-settledShare)*previous {
+			break
+		}
+		target, previous = m.Tuples(plausible(m, f.Scores[:modes])), f.Error
+	}
+	f.Points = own.Select(order)
+	return f, nil
+}
+
+// plausible returns the scores cut to 3 deviations, past which the modes would chase any odd item.
+func plausible(m *core.Model, scores []float64) []float64 {
+	cut := make([]float64, len(scores))
+	for k, score := range scores {
+		cut[k] = min(max(score, -3*m.Deviation(k)), 3*m.Deviation(k))
+	}
+	return cut
+}
+
+func (p method) Check(m *core.Model) error {
+	weight, drawn := m.Arrays[intensityWeight], m.Kind != core.Points
+	switch {
+	case len(m.Arrays[frameArray]) != 12 || commonFrame(m).Det() == 0:
+		return errors.New("the common frame is missing")
+	case drawn && (m.Canvas.W == 0 || m.Spatial != 2), m.Kind == core.Ink && m.Mean.Dim != 2:
+		return errors.New("the canvas is missing")
+	case m.Kind == core.Pixels && (m.Mean.Dim != 3 || len(weight) != 1 || weight[0] <= 0):
+		return errors.New("the weight of intensity is missing")
+	}
+	return nil
+}
