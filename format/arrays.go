@@ -18,12 +18,6 @@ import (
 	"github.com/congeal/congeal/raster"
 )
 
-func init() {
-	kinds = append(kinds,
-		kind{extensions: []string{".npy"}, open: openNPY, writeAll: writeNPY},
-		kind{extensions: []string{".idx", ".idx.gz", ".idx3", "-ubyte", "-ubyte.gz"}, form: imageForm, open: openIDX})
-}
-
 // maxTuple is the longest last axis that is taken for coordinates unasked.
 const maxTuple = 6
 

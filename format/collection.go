@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/congeal/congeal/internal/names"
 	"github.com/congeal/congeal/item"
 )
 
@@ -90,32 +91,8 @@ func (c *Collection) Item(i int) (item.Item, error) {
 }
 
 // Find returns the index of the item with the given name. Another spelling of
-// its path will do, and so will its last element if no other item shares that.
-func (c *Collection) Find(name string) (int, error) {
-	here, _ := filepath.Abs(".") // without it, relative paths still match each other
-	absolute := func(path string) string {
-		if filepath.IsAbs(path) {
-			return filepath.Clean(path)
-		}
-		return filepath.Join(here, path)
-	}
-	wanted := absolute(name)
-	var alike []int
-	for i := range c.count {
-		if own := c.Name(i); absolute(own) == wanted {
-			return i, nil
-		} else if filepath.Base(own) == name {
-			alike = append(alike, i)
-		}
-	}
-	switch len(alike) {
-	case 0:
-		return 0, fmt.Errorf("no item is named %s; names run from %s to %s", name, c.Name(0), c.Name(c.count-1))
-	case 1:
-		return alike[0], nil
-	}
-	return 0, fmt.Errorf("%s could be %s or %s; give the whole name", name, c.Name(alike[0]), c.Name(alike[1]))
-}
+// its path will do, and so will any end of it that no other item shares.
+func (c *Collection) Find(name string) (int, error) { return names.Find(c, name) }
 
 // PassedOver counts the hidden files, files of other kinds and subfolders in the folders given.
 func (c *Collection) PassedOver() int { return len(c.passedOver) }
@@ -145,7 +122,7 @@ func (c *Collection) passedOverNote() string {
 	_, usual := kindOf(c.inputs[0].path)
 	likeness := func(path string) int {
 		switch k, extension := kindOf(path); {
-		case hidden(filepath.Base(path)):
+		case names.Hidden(filepath.Base(path)):
 			return 0
 		case k == nil:
 			return 1

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/congeal/congeal/internal/limit"
+	"github.com/congeal/congeal/internal/names"
 	"github.com/congeal/congeal/internal/parallel"
 )
 
@@ -22,7 +23,7 @@ func (c *Collection) findInFolder(path string, passed *[]string) ([]*input, erro
 	}
 	entries, _ := os.ReadDir(path) // only for a better message
 	for _, entry := range entries {
-		if !hidden(entry.Name()) && isVideo(entry.Name()) {
+		if !names.Hidden(entry.Name()) && isVideo(entry.Name()) {
 			video := within(path, entry.Name())
 			return nil, named(video, unknownKind(video))
 		}
@@ -64,7 +65,7 @@ func (c *Collection) walk(path string, above []fs.FileInfo, passed *[]string) ([
 // list returns a folder's files of known kinds and its subfolders, in natural order, and passes over the rest.
 func list(path string, passed *[]string) (files []*input, folders []string, err error) {
 	entries, err := os.ReadDir(path)
-	slices.SortFunc(entries, func(a, b fs.DirEntry) int { return NaturalOrder(a.Name(), b.Name()) })
+	slices.SortFunc(entries, func(a, b fs.DirEntry) int { return names.Compare(a.Name(), b.Name()) })
 	for _, entry := range entries {
 		name, mode := within(path, entry.Name()), entry.Type()
 		if mode&fs.ModeSymlink != 0 {
@@ -75,9 +76,9 @@ func list(path string, passed *[]string) (files []*input, folders []string, err 
 		}
 		switch k, _ := kindOf(name); {
 		case strings.HasSuffix(name, ".congeal-files"): // congeal's own record is not worth a word
-		case mode.IsDir() && !hidden(entry.Name()):
+		case mode.IsDir() && !names.Hidden(entry.Name()):
 			folders = append(folders, name)
-		case mode.IsRegular() && !hidden(entry.Name()) && k != nil && k.readable():
+		case mode.IsRegular() && !names.Hidden(entry.Name()) && k != nil && k.readable():
 			files = append(files, &input{path: name, kind: k, inFolder: true})
 		default:
 			*passed = append(*passed, name)
@@ -92,11 +93,6 @@ func within(folder, name string) string {
 		return name
 	}
 	return strings.TrimRightFunc(folder, func(r rune) bool { return r == '/' || r == filepath.Separator }) + string(filepath.Separator) + name
-}
-
-// hidden reports whether a name is one that systems and programs leave beside people's files.
-func hidden(name string) bool {
-	return strings.HasPrefix(name, ".") || strings.HasPrefix(name, "~$") || name == "__MACOSX" || name == "@eaDir" || strings.HasSuffix(name, ".partial")
 }
 
 // choose keeps the opened files of the main form, and passes over the rest.
@@ -139,31 +135,4 @@ func mainForm(files []*input, as As) form {
 
 func (as As) admits(f form) bool {
 	return as == "" || f == anyForm || (as == Points) == (f != imageForm)
-}
-
-// NaturalOrder compares names as people order them: t2 before t10, whatever the letter case.
-func NaturalOrder(a, b string) int {
-	x, y := strings.ToLower(a), strings.ToLower(b)
-	for x != "" && y != "" {
-		m, n := leadingDigits(x), leadingDigits(y)
-		var order int
-		if m > 0 && n > 0 {
-			p, q := strings.TrimLeft(x[:m], "0"), strings.TrimLeft(y[:n], "0")
-			order = cmp.Or(cmp.Compare(len(p), len(q)), strings.Compare(p, q))
-		} else {
-			m, n, order = 1, 1, cmp.Compare(x[0], y[0])
-		}
-		if order != 0 {
-			return order
-		}
-		x, y = x[m:], y[n:]
-	}
-	return cmp.Or(cmp.Compare(len(x), len(y)), strings.Compare(a, b))
-}
-
-func leadingDigits(s string) (n int) {
-	for n < len(s) && '0' <= s[n] && s[n] <= '9' {
-		n++
-	}
-	return n
 }

@@ -6,8 +6,20 @@ import (
 	"io"
 	"io/fs"
 	"path/filepath"
+	"slices"
 	"strings"
 
+	"github.com/congeal/congeal/format/nifti"
+	"github.com/congeal/congeal/format/nrrd"
+	"github.com/congeal/congeal/format/obj"
+	"github.com/congeal/congeal/format/off"
+	"github.com/congeal/congeal/format/particles"
+	"github.com/congeal/congeal/format/picture"
+	"github.com/congeal/congeal/format/ply"
+	"github.com/congeal/congeal/format/slicer"
+	"github.com/congeal/congeal/format/stl"
+	"github.com/congeal/congeal/format/vtk"
+	"github.com/congeal/congeal/internal/names"
 	"github.com/congeal/congeal/item"
 )
 
@@ -21,11 +33,10 @@ const (
 	meshForm
 )
 
-// A kind is a file format. Each file of this package that knows one adds it to kinds.
+// A kind is a file format.
 type kind struct {
-	// extensions are the lower-case ends of file names, such as ".png" or ".nii.gz". The longest match wins.
-	extensions []string
-	form       form
+	extension string // the usual one; package names knows the others
+	form      form
 
 	// A readable kind has one of read and open. Their errors need not name the file.
 	// read is for files that always hold one item, and runs each time the item is wanted.
@@ -38,7 +49,31 @@ type kind struct {
 	writeAll func(w io.Writer, items item.Collection) error
 }
 
-var kinds []kind
+var kinds = []kind{
+	pictureKind(".png", picture.WritePNG),
+	pictureKind(".jpg", picture.WriteJPEG),
+	pictureKind(".pgm", picture.WritePNM),
+	pictureKind(".bmp", picture.WriteBMP),
+	{extension: ".gif", form: imageForm, open: openGIF, writeAll: writeGIF},
+	{extension: ".tif", form: imageForm, open: openTIFF, writeAll: writeTIFF},
+	{extension: ".npy", open: openNPY, writeAll: writeNPY},
+	{extension: ".idx", form: imageForm, open: openIDX},
+	{extension: ".nii", form: meshForm, read: surfaceOf(nifti.Decode)},
+	{extension: ".nrrd", form: meshForm, read: surfaceOf(nrrd.Decode)},
+	{extension: ".ply", form: meshForm, read: decoding(ply.Decode), write: encodingMesh(plainPLY)},
+	{extension: ".obj", form: meshForm, read: decoding(obj.Decode), write: encodingMesh(obj.Encode)},
+	{extension: ".vtk", form: meshForm, read: decoding(vtk.Decode), write: encodingMesh(vtk.Encode)},
+	{extension: ".stl", form: meshForm, read: decoding(stl.Decode)},
+	{extension: ".off", form: meshForm, read: decoding(off.Decode)},
+	{extension: ".csv", form: pointForm, open: openTable, writeAll: writeTable},
+	{extension: ".tsv", form: pointForm, open: openTable},
+	{extension: ".txt", form: pointForm, open: openText},
+	{extension: ".xyz", form: pointForm, open: openTable},
+	{extension: ".tps", form: pointForm, open: openLandmarks, writeAll: writeItemsAsTPS},
+	{extension: ".particles", form: pointForm, open: openLandmarks, write: encodingPoints(particles.Encode)},
+	{extension: ".mrk.json", form: pointForm, open: openLandmarks, write: encodingPoints(slicer.EncodeMarkups)},
+	{extension: ".fcsv", form: pointForm, open: openLandmarks},
+}
 
 func (k kind) readable() bool { return k.read != nil || k.open != nil }
 
@@ -62,24 +97,17 @@ type clutter struct{ error }
 func (clutter) Is(target error) bool { return target == errClutter }
 
 // kindOf returns the kind of a file name and the extension that says so, or nil.
-func kindOf(path string) (found *kind, extension string) {
-	name := strings.ToLower(filepath.Base(path))
-	for i := range kinds {
-		for _, e := range kinds[i].extensions {
-			if strings.HasSuffix(name, e) && len(e) > len(extension) {
-				found, extension = &kinds[i], e
-			}
-		}
+func kindOf(path string) (*kind, string) {
+	own, usual := names.Extension(filepath.Base(path))
+	if k := slices.IndexFunc(kinds, func(k kind) bool { return k.extension == usual }); k >= 0 {
+		return &kinds[k], own
 	}
-	return found, extension
+	return nil, ""
 }
 
 func isVideo(path string) bool {
-	switch strings.ToLower(filepath.Ext(path)) {
-	case ".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm", ".mpg", ".mpeg", ".wmv", ".mts", ".flv", ".ogv":
-		return true
-	}
-	return false
+	_, usual := names.Extension(path)
+	return usual == ".mp4"
 }
 
 // unknownKind explains why a file is not read.
@@ -96,7 +124,7 @@ func extensions(test func(kind) bool) string {
 	var list []string
 	for _, k := range kinds {
 		if test(k) {
-			list = append(list, k.extensions[0])
+			list = append(list, k.extension)
 		}
 	}
 	return strings.Join(list, " ")

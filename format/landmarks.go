@@ -14,17 +14,10 @@ import (
 	"github.com/congeal/congeal/format/particles"
 	"github.com/congeal/congeal/format/slicer"
 	"github.com/congeal/congeal/format/tps"
+	"github.com/congeal/congeal/internal/names"
 	"github.com/congeal/congeal/internal/simd"
 	"github.com/congeal/congeal/item"
 )
-
-func init() {
-	kinds = append(kinds,
-		kind{extensions: []string{".tps"}, form: pointForm, open: openLandmarks, writeAll: writeItemsAsTPS},
-		kind{extensions: []string{".particles"}, form: pointForm, open: openLandmarks, write: encodingPoints(particles.Encode)},
-		kind{extensions: []string{".mrk.json"}, form: pointForm, open: openLandmarks, write: encodingPoints(slicer.EncodeMarkups)},
-		kind{extensions: []string{".fcsv"}, form: pointForm, open: openLandmarks})
-}
 
 // A specimen is one item's landmarks, as a file has them.
 type specimen struct {
@@ -191,7 +184,7 @@ func openLandmarks(f *file) (contents, error) {
 	if err != nil {
 		return contents{}, err
 	}
-	_, extension := kindOf(f.path)
+	extension, _ := names.Extension(f.path)
 	all, note, err := specimenDecoder(extension)(data)
 	read := func(i int) (item.Item, error) {
 		points := all[i].scaled()

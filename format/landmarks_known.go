@@ -9,10 +9,9 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/congeal/congeal/bag"
+	"github.com/congeal/congeal/internal/names"
 	"github.com/congeal/congeal/item"
 )
 
@@ -70,9 +69,9 @@ func gatherSpecimens(path string) (all []specimen, err error) {
 		switch {
 		case err != nil:
 			return named(filepath.Join(path, name), err)
-		case name != "." && hidden(entry.Name()) && entry.IsDir():
+		case name != "." && names.Hidden(entry.Name()) && entry.IsDir():
 			return fs.SkipDir
-		case entry.IsDir() || hidden(entry.Name()) || k == nil || k.form != pointForm && extension != ".npy":
+		case entry.IsDir() || names.Hidden(entry.Name()) || k == nil || k.form != pointForm && extension != ".npy":
 			return nil
 		}
 		some, err := readSpecimens(filepath.Join(path, name))
@@ -90,14 +89,14 @@ func gatherSpecimens(path string) (all []specimen, err error) {
 
 // matchSpecimens gives items their specimens, by the first kind of name that fits any.
 func matchSpecimens(path string, all []specimen, items item.Collection) (map[int]specimen, error) {
-	index := nameIndex(items)
+	index := names.NewIndex(items)
 	// What ShapeWorks and people add to an item's name.
 	suffix := regexp.MustCompile(`(?i)[-_. ](local|landmarks?|lms?|points|fiducials)$`)
 	for _, nameOf := range []func(specimen) string{
 		func(s specimen) string { return s.image },
 		func(s specimen) string { return s.file },
 		func(s specimen) string { return s.name },
-		func(s specimen) string { return suffix.ReplaceAllString(withoutExtension(s.file), "") },
+		func(s specimen) string { return suffix.ReplaceAllString(names.Stem(s.file), "") },
 	} {
 		owned, err := matchNames(all, nameOf, index, items)
 		if err != nil {
@@ -116,88 +115,24 @@ func matchSpecimens(path string, all []specimen, items item.Collection) (map[int
 	return nil, fmt.Errorf("%s: none of its names, such as %q, is that of an item, such as %q", path, cmp.Or(all[0].image, all[0].name, all[0].file), items.Name(0))
 }
 
-// matchNames pairs items and specimens by the longest end that their paths share.
-func matchNames(all []specimen, nameOf func(specimen) string, index map[string][]int, items item.Collection) (map[int]specimen, error) {
-	claims, depths := map[int][]specimen{}, map[int]int{}
-	for _, s := range all {
-		ends := pathEnds(nameOf(s))
-		at := slices.IndexFunc(ends, func(end string) bool { return index[end] != nil })
-		if at < 0 || s.points.Len() == 0 && s.err == nil {
-			continue
+// matchNames gives each item the specimen whose name fits it best.
+func matchNames(all []specimen, nameOf func(specimen) string, index *names.Index, items item.Collection) (map[int]specimen, error) {
+	given := make([]string, len(all))
+	for s, own := range all {
+		if own.points.Len() > 0 || own.err != nil {
+			given[s] = nameOf(own)
 		}
-		owners, depth := index[ends[at]], len(ends)-at
-		if len(owners) > 1 {
-			return nil, fmt.Errorf("%q could be %s or %s; name its folder too", nameOf(s), items.Name(owners[0]), items.Name(owners[1]))
-		}
-		if i := owners[0]; depth > depths[i] {
-			claims[i], depths[i] = []specimen{s}, depth
-		} else if depth == depths[i] {
-			claims[i] = append(claims[i], s)
+		if owners, _ := index.Lookup(given[s]); len(owners) > 1 {
+			return nil, fmt.Errorf("%q could be %s or %s; name its folder too", given[s], items.Name(owners[0]), items.Name(owners[1]))
 		}
 	}
 	owned := map[int]specimen{}
-	for _, i := range slices.Sorted(maps.Keys(claims)) {
-		if owned[i] = claims[i][0]; len(claims[i]) > 1 {
-			return nil, fmt.Errorf("both %q and %q are landmarks of %s", nameOf(claims[i][0]), nameOf(claims[i][1]), items.Name(i))
+	for i, own := range index.Match(given) {
+		if len(own) > 1 {
+			return nil, fmt.Errorf("both %q and %q are landmarks of %s", given[own[0]], given[own[1]], items.Name(i))
+		} else if len(own) == 1 {
+			owned[i] = all[own[0]]
 		}
 	}
 	return owned, nil
-}
-
-// nameIndex lists the items that each name could mean.
-func nameIndex(items item.Collection) map[string][]int {
-	index := map[string][]int{}
-	for i, short := range shortNames(items) {
-		ends := append(pathEnds(items.Name(i)), strings.ToLower(short))
-		for _, end := range slices.Compact(ends) {
-			index[end] = append(index[end], i)
-		}
-	}
-	return index
-}
-
-// pathEnds returns a path with ever fewer of its folders, in lower case and without its extension.
-func pathEnds(name string) (ends []string) {
-	name = strings.ToLower(strings.ReplaceAll(withoutExtension(name), `\`, "/"))
-	for ; name != ""; _, name, _ = strings.Cut(name, "/") {
-		ends = append(ends, name)
-	}
-	return ends
-}
-
-// withoutExtension drops a known extension from an item's name, and keeps any #index.
-func withoutExtension(name string) string {
-	path, _, stacked := splitName(name)
-	if !stacked {
-		path = name
-	}
-	_, extension := kindOf(path)
-	if stem := len(path) - len(extension); stem >= 0 && strings.EqualFold(path[stem:], extension) {
-		return path[:stem] + name[len(path):]
-	}
-	return name
-}
-
-// shortNames returns distinct names for the items that can also name files: the base
-// name without its extension, after as many folders as it takes to tell all apart.
-func shortNames(items item.Collection) []string {
-	parts, deepest := make([][]string, items.Len()), 1
-	for i := range parts {
-		parts[i] = strings.FieldsFunc(withoutExtension(items.Name(i)), func(r rune) bool { return r == '/' || r == '\\' || r == ':' })
-		deepest = max(deepest, len(parts[i]))
-	}
-	names := make([]string, len(parts))
-	for depth := 1; ; depth++ {
-		taken := map[string]bool{}
-		for i, own := range parts {
-			if depth > deepest { // the same file twice, or two that differ only in extension
-				own = append([]string{strconv.Itoa(i)}, own[max(len(own)-1, 0):]...)
-			}
-			names[i] = strings.TrimLeft(strings.Join(own[max(len(own)-depth, 0):], "_"), "._")
-			taken[strings.ToLower(names[i])] = true
-		}
-		if len(taken) == len(names) {
-			return names
-		}
-	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/congeal/congeal/bag"
 	"github.com/congeal/congeal/format/table"
+	"github.com/congeal/congeal/internal/names"
 )
 
 // itemColumns are the names of a column that says whose landmarks a row holds.
@@ -136,7 +137,7 @@ func landmarkPlaces(labels []string) (place []int, count int) {
 	if strings.Trim(strings.Join(labels, ""), "0123456789") != "" {
 		return numbered(labels)
 	}
-	place, count = numbered(append(slices.SortedFunc(slices.Values(labels), NaturalOrder), labels...))
+	place, count = numbered(append(slices.SortedFunc(slices.Values(labels), names.Compare), labels...))
 	return place[len(labels):], count
 }
 

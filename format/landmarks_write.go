@@ -14,6 +14,7 @@ import (
 	"github.com/congeal/congeal/format/npy"
 	"github.com/congeal/congeal/format/table"
 	"github.com/congeal/congeal/format/tps"
+	"github.com/congeal/congeal/internal/names"
 	"github.com/congeal/congeal/item"
 )
 
@@ -110,9 +111,9 @@ func (l landmarkStream) writeTable(w io.Writer) error {
 
 // writeTPS puts a picture's landmarks where tpsDig expects them, counting y from the bottom.
 func (l landmarkStream) writeTPS(w io.Writer) error {
-	names := shortNames(l.items)
+	short := names.Short(l.items)
 	return l.each(func(i int, points bag.Bag) error {
-		record := tps.Specimen{ID: names[i], Points: points}
+		record := tps.Specimen{ID: short[i], Points: points}
 		if points.Dim == 2 && isAnyPlaced(points) {
 			it, err := l.items.Item(i)
 			if err != nil {
@@ -144,12 +145,12 @@ func (l landmarkStream) writeEach(path string, k kind, extension string) error {
 	if err := os.MkdirAll(path, 0o777); err != nil {
 		return err
 	}
-	names := shortNames(l.items)
+	short := names.Short(l.items)
 	return l.each(func(i int, points bag.Bag) error {
 		if !isAnyPlaced(points) {
 			return nil
 		}
-		return k.writeFile(filepath.Join(path, names[i]+extension), item.Bags(points))
+		return k.writeFile(filepath.Join(path, short[i]+extension), item.Bags(points))
 	})
 }
 

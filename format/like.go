@@ -13,6 +13,7 @@ import (
 
 	"github.com/congeal/congeal/format/npy"
 	"github.com/congeal/congeal/format/tiff"
+	"github.com/congeal/congeal/internal/names"
 	"github.com/congeal/congeal/internal/parallel"
 	"github.com/congeal/congeal/item"
 	"github.com/congeal/congeal/raster"
@@ -43,18 +44,18 @@ func (c *Collection) WriteLike(ctx context.Context, path string, items item.Coll
 	if err := os.MkdirAll(path, 0o777); err != nil {
 		return err
 	}
-	names := orderedNames(c.sources, losslessName)
-	if len(names) == c.Len() {
+	files := orderedNames(c.sources, losslessName)
+	if len(files) == c.Len() {
 		write := func(s int) (bool, error) {
-			return true, writeSource(ctx, filepath.Join(path, names[s]), c.sources[s], items, nil)
+			return true, writeSource(ctx, filepath.Join(path, files[s]), c.sources[s], items, nil)
 		}
-		return parallel.Ordered(ctx, len(names), write, func(s int, _ bool) error {
-			progress.Report(writingLabel, s+1, len(names))
+		return parallel.Ordered(ctx, len(files), write, func(s int, _ bool) error {
+			progress.Report(writingLabel, s+1, len(files))
 			return nil
 		})
 	}
 	for s, source := range c.sources {
-		if err := writeSource(ctx, filepath.Join(path, names[s]), source, items, progress); err != nil {
+		if err := writeSource(ctx, filepath.Join(path, files[s]), source, items, progress); err != nil {
 			return err
 		}
 	}
@@ -69,11 +70,11 @@ func losslessName(s Source) string {
 	switch {
 	case k == nil:
 		return name + ".png" // an unreadable file's blank
-	case slices.Contains([]string{".tif", ".png", ".npy", ".pgm"}, k.extensions[0]) && extension != ".stk" && extension != ".pbm":
+	case slices.Contains([]string{".tif", ".png", ".npy", ".pgm"}, k.extension) && extension != ".stk" && extension != ".pbm":
 		return name
 	case k.form != imageForm:
 		return stem + ".csv"
-	case s.Stack || k.extensions[0] == ".tif" || k.extensions[0] == ".idx":
+	case s.Stack || k.extension == ".tif" || k.extension == ".idx":
 		return stem + ".tif"
 	}
 	return stem + ".png"
@@ -82,17 +83,17 @@ func losslessName(s Source) string {
 // orderedNames names a file for each source. If those names would collide, be hidden,
 // or be read in another order, all are numbered.
 func orderedNames(sources []Source, name func(Source) string) []string {
-	names, seen, plain := make([]string, len(sources)), map[string]bool{}, true
+	files, seen, plain := make([]string, len(sources)), map[string]bool{}, true
 	for s, source := range sources {
-		names[s] = name(source)
-		folded := strings.ToLower(names[s]) // as on macOS and Windows
-		plain = plain && !seen[folded] && !hidden(names[s]) && (s == 0 || NaturalOrder(names[s-1], names[s]) < 0)
+		files[s] = name(source)
+		folded := strings.ToLower(files[s]) // as on macOS and Windows
+		plain = plain && !seen[folded] && !names.Hidden(files[s]) && (s == 0 || names.Compare(files[s-1], files[s]) < 0)
 		seen[folded] = true
 	}
-	for s := 0; s < len(names) && !plain; s++ {
-		names[s] = fmt.Sprintf("%0*d_%s", len(strconv.Itoa(len(names)-1)), s, names[s])
+	for s := 0; s < len(files) && !plain; s++ {
+		files[s] = fmt.Sprintf("%0*d_%s", len(strconv.Itoa(len(files)-1)), s, files[s])
 	}
-	return names
+	return files
 }
 
 // writeSource writes the items that correspond to a source as one file.
@@ -108,9 +109,9 @@ func writeSource(ctx context.Context, path string, s Source, items item.Collecti
 	switch {
 	case !k.writable():
 		return CanWrite(path)
-	case k.extensions[0] == ".tif":
+	case k.extension == ".tif":
 		return writeStack(path, s, items, each)
-	case k.extensions[0] == ".npy":
+	case k.extension == ".npy":
 		return writeArray(path, s, items, each)
 	case s.Count > 1 && k.writeAll == nil:
 		return fmt.Errorf("%s can hold one item and there are %d; name a .tif, an .npy or a folder", path, s.Count)

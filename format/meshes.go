@@ -4,24 +4,12 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/congeal/congeal/format/obj"
-	"github.com/congeal/congeal/format/off"
 	"github.com/congeal/congeal/format/ply"
-	"github.com/congeal/congeal/format/stl"
-	"github.com/congeal/congeal/format/vtk"
 	"github.com/congeal/congeal/item"
 	"github.com/congeal/congeal/mesh"
 )
 
-func init() {
-	plainPLY := func(w io.Writer, m *mesh.Mesh) error { return ply.Encode(w, m, ply.Paint{}) }
-	kinds = append(kinds,
-		kind{extensions: []string{".ply"}, form: meshForm, read: decoding(ply.Decode), write: encodingMesh(plainPLY)},
-		kind{extensions: []string{".obj"}, form: meshForm, read: decoding(obj.Decode), write: encodingMesh(obj.Encode)},
-		kind{extensions: []string{".vtk"}, form: meshForm, read: decoding(vtk.Decode), write: encodingMesh(vtk.Encode)},
-		kind{extensions: []string{".stl"}, form: meshForm, read: decoding(stl.Decode)},
-		kind{extensions: []string{".off"}, form: meshForm, read: decoding(off.Decode)})
-}
+func plainPLY(w io.Writer, m *mesh.Mesh) error { return ply.Encode(w, m, ply.Paint{}) }
 
 // decoding makes a kind's reader of a function that needs the whole file.
 func decoding(decode func([]byte) (item.Item, error)) func(*file) (item.Item, error) {

@@ -8,10 +8,10 @@ import (
 	"io/fs"
 	"os"
 	"strconv"
-	"strings"
 
 	"github.com/congeal/congeal/bag"
 	"github.com/congeal/congeal/internal/limit"
+	"github.com/congeal/congeal/internal/names"
 	"github.com/congeal/congeal/internal/parallel"
 	"github.com/congeal/congeal/item"
 )
@@ -80,7 +80,7 @@ func (c *Collection) addAll(paths []string) error {
 // find returns the opened inputs at a path that the user gave, and lists the files that it passes over.
 func (c *Collection) find(path string, passed *[]string) ([]*input, error) {
 	info, err := os.Stat(path)
-	if whole, index, ok := splitName(path); errors.Is(err, fs.ErrNotExist) && ok {
+	if whole, index := names.Split(path); errors.Is(err, fs.ErrNotExist) && index >= 0 {
 		return c.findOne(whole, index)
 	}
 	if err != nil {
@@ -93,13 +93,6 @@ func (c *Collection) find(path string, passed *[]string) ([]*input, error) {
 	in.kind, _ = kindOf(path)
 	c.open(in)
 	return []*input{c.clipIfWanted(in)}, nil
-}
-
-// splitName splits "stack.tif#12".
-func splitName(name string) (path string, index int, ok bool) {
-	at := strings.LastIndexByte(name, '#')
-	index, err := strconv.Atoi(name[at+1:])
-	return name[:max(at, 0)], index, at > 0 && err == nil && index >= 0
 }
 
 // findOne returns one item of a file as an input of its own.

@@ -196,17 +196,6 @@ func TestWrittenItemsReadBack(t *testing.T) {
 	}
 }
 
-func TestNaturalOrder(t *testing.T) {
-	want := []string{"", "01", "1", "a", "a1b2", "a1b10", "A2", "a010", "a99999999999999999999", "b"}
-	for i, a := range want {
-		for _, b := range want[i+1:] {
-			if NaturalOrder(a, b) >= 0 || NaturalOrder(b, a) <= 0 {
-				t.Errorf("%q is not before %q", a, b)
-			}
-		}
-	}
-}
-
 func FuzzArrayItems(f *testing.F) {
 	f.Add([]byte(counting[float32](2, 3, 2)))
 	f.Add([]byte(counting[uint8](2, 2, 2, 3)))

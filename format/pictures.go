@@ -12,26 +12,17 @@ import (
 	"github.com/congeal/congeal/raster"
 )
 
-func init() {
-	kinds = append(kinds,
-		pictureKind(picture.WritePNG, ".png"),
-		pictureKind(picture.WriteJPEG, ".jpg", ".jpeg", ".jpe", ".jfif"),
-		pictureKind(picture.WritePNM, ".pgm", ".ppm", ".pnm", ".pbm"),
-		pictureKind(picture.WriteBMP, ".bmp"),
-		kind{extensions: []string{".gif"}, form: imageForm, open: openGIF, writeAll: writeGIF})
-}
-
 // frameTime is how long an animation shows each frame.
 const frameTime = 60 * time.Millisecond
 
-func pictureKind(encode func(io.Writer, *raster.Image) error, extensions ...string) kind {
+func pictureKind(extension string, encode func(io.Writer, *raster.Image) error) kind {
 	write := func(w io.Writer, it item.Item) error {
 		if it.Image == nil {
 			return fmt.Errorf("%s cannot be written as a picture", it.Form())
 		}
 		return encode(w, it.Image)
 	}
-	return kind{extensions: extensions, form: imageForm, read: readPicture, write: write}
+	return kind{extension: extension, form: imageForm, read: readPicture, write: write}
 }
 
 func readPicture(f *file) (it item.Item, err error) {

@@ -31,7 +31,7 @@ type PointTables struct {
 
 func isTable(path string) bool {
 	k, _ := kindOf(path)
-	return k != nil && slices.Contains([]string{".csv", ".tsv", ".txt", ".xyz"}, k.extensions[0])
+	return k != nil && slices.Contains([]string{".csv", ".tsv", ".txt", ".xyz"}, k.extension)
 }
 
 // FindTables returns the files at the paths in the order of [Open], if all are tables, and otherwise nil.

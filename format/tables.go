@@ -9,16 +9,9 @@ import (
 
 	"github.com/congeal/congeal/bag"
 	"github.com/congeal/congeal/format/table"
+	"github.com/congeal/congeal/internal/names"
 	"github.com/congeal/congeal/item"
 )
-
-func init() {
-	kinds = append(kinds,
-		kind{extensions: []string{".csv"}, form: pointForm, open: openTable, writeAll: writeTable},
-		kind{extensions: []string{".tsv", ".tab"}, form: pointForm, open: openTable},
-		kind{extensions: []string{".txt", ".dat", ".asc"}, form: pointForm, open: openText},
-		kind{extensions: []string{".xyz"}, form: pointForm, open: openTable})
-}
 
 // keptNumbers is how many coordinates a collection keeps from counting its tables. Later lone sets are read again.
 const keptNumbers = 1 << 24
@@ -80,7 +73,7 @@ func readSets(f *file) (sets []bag.Bag, note string, err error) {
 		return nil, "", err
 	}
 	columns := t.Coordinates()
-	if _, extension := kindOf(f.path); extension == ".xyz" { // normals or colours may follow
+	if extension, _ := names.Extension(f.path); extension == ".xyz" { // normals or colours may follow
 		columns = columns[:min(len(columns), 3)]
 	}
 	switch {

@@ -10,10 +10,6 @@ import (
 	"github.com/congeal/congeal/item"
 )
 
-func init() {
-	kinds = append(kinds, kind{extensions: []string{".tif", ".tiff", ".btf", ".tf8", ".stk"}, form: imageForm, open: openTIFF, writeAll: writeTIFF})
-}
-
 // A namedFile lets an OME-TIFF tell its own planes from those of its sibling files.
 type namedFile struct {
 	io.ReaderAt

@@ -1,17 +1,9 @@
 package format
 
 import (
-	"github.com/congeal/congeal/format/nifti"
-	"github.com/congeal/congeal/format/nrrd"
 	"github.com/congeal/congeal/item"
 	"github.com/congeal/congeal/mesh"
 )
-
-func init() {
-	kinds = append(kinds,
-		kind{extensions: []string{".nii", ".nii.gz"}, form: meshForm, read: surfaceOf(nifti.Decode)},
-		kind{extensions: []string{".nrrd", ".seg.nrrd"}, form: meshForm, read: surfaceOf(nrrd.Decode)})
-}
 
 // surfaceOf makes a kind's reader that gives the surface of a segmented volume.
 func surfaceOf(decode func([]byte) (mesh.Mask, error)) func(*file) (item.Item, error) {

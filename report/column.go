@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/congeal/congeal/format"
+	"github.com/congeal/congeal/internal/names"
 )
 
 // packed numbers travel as base64 of their little-endian bytes, which is
@@ -45,7 +45,7 @@ func wordColumn(label string, count int, word func(i int) string) column {
 	for i := range count {
 		level[word(i)] = float32(math.NaN())
 	}
-	levels := slices.DeleteFunc(slices.SortedFunc(maps.Keys(level), format.NaturalOrder), func(w string) bool { return w == "" })
+	levels := slices.DeleteFunc(slices.SortedFunc(maps.Keys(level), names.Compare), func(w string) bool { return w == "" })
 	for k, w := range levels {
 		level[w] = float32(k)
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/congeal/congeal/classify"
 	"github.com/congeal/congeal/density"
 	"github.com/congeal/congeal/format"
+	"github.com/congeal/congeal/format/labels"
 	"github.com/congeal/congeal/format/table"
 	"github.com/congeal/congeal/item"
 	"github.com/congeal/congeal/report"
@@ -84,7 +85,7 @@ func (r *classifyRun) run(paths []string) error {
 	if err != nil {
 		return err
 	}
-	respell(truth, result.Classes)
+	labels.Respell(truth, result.Classes)
 	return r.write(items, report.Labels{Result: result, Examples: examples, Truth: truth})
 }
 
@@ -113,7 +114,7 @@ func (r *classifyRun) learn() (item.Collection, *classify.Classifier, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	classifier, err := classify.New(r.ctx, examples, classesUnder(r.examplesPath, examples), o)
+	classifier, err := classify.New(r.ctx, examples, labels.FromFolders(r.examplesPath, examples), o)
 	if err != nil {
 		return nil, nil, fmt.Errorf("--examples %s: %w", r.examplesPath, err)
 	}

@@ -1,4 +1,4 @@
-package cli
+package labels
 
 import (
 	"fmt"
@@ -37,12 +37,12 @@ func TestGroupsMatch(t *testing.T) {
 		{"contradiction", "name,genus\nb.1,X\nb.1,Y\n", "b.1 has rows that differ"},
 		{"names alone", "name\nb.1\n", "no column of groups"},
 	} {
-		g := &groupTable{path: filepath.Join(t.TempDir(), "groups.csv")}
-		if err := os.WriteFile(g.path, []byte(c.text), 0o666); err != nil {
+		path := filepath.Join(t.TempDir(), "groups.csv")
+		if err := os.WriteFile(path, []byte(c.text), 0o666); err != nil {
 			t.Fatal(err)
 		}
-		err := g.match(new(job), items)
-		if got := fmt.Sprint(g.groups, err); !strings.Contains(got, c.want) || err != nil && !strings.Contains(got, g.path) {
+		found, err := ReadTable(path, items)
+		if got := fmt.Sprint(found.Columns, err); !strings.Contains(got, c.want) || err != nil && !strings.Contains(got, path) {
 			t.Errorf("%s: got %s, want %s", c.name, got, c.want)
 		}
 	}
@@ -50,7 +50,7 @@ func TestGroupsMatch(t *testing.T) {
 
 func TestLabelsAreRespeltAsTheirClasses(t *testing.T) {
 	labels := []string{"CAT", "e\u0301", "3.0", "a", "A", "dog", ""}
-	respell(labels, []string{"cat", "\u00e9", "3", "a", "A"})
+	Respell(labels, []string{"cat", "\u00e9", "3", "a", "A"})
 	if want := []string{"cat", "\u00e9", "3", "a", "A", "dog", ""}; !slices.Equal(labels, want) {
 		t.Errorf("got %q, want %q", labels, want)
 	}
