@@ -201,24 +201,13 @@ func (s *pairSums) step() group.Transform {
 
 // byMarks returns the motion that lays one scan's landmarks on another's, if enough are placed on both to fix it.
 func (f Freedom) byMarks(from, to [][3]float64) (group.Transform, bool) {
-	var p, q [][3]float64
+	var pairs group.Procrustes
 	for l := range min(len(from), len(to)) {
-		if !math.IsNaN(from[l][0] + to[l][0]) {
-			p, q = append(p, from[l]), append(q, to[l])
-		}
+		pairs.Add(from[l][:], to[l][:])
 	}
-	if len(p) < f.Dim || f.Mirror && len(p) == f.Dim {
-		return group.Transform{}, false
-	}
-	pFrame, _ := frameOf(p, f.Dim)
-	qFrame, _ := frameOf(q, f.Dim)
-	var cross [3][3]float64
-	for l := range p {
-		for k := range 9 {
-			cross[k/3][k%3] += (q[l][k/3] - qFrame.Shift[k/3]) * (p[l][k%3] - pFrame.Shift[k%3])
-		}
-	}
-	return group.BestRotation(cross, f.Dim, f.Mirror), true // scans are centred already
+	// Scans are centred already.
+	turn := group.Transform{Linear: pairs.Fit(group.Rigid, f.Dim, f.Mirror).Linear}
+	return turn, pairs.Len() > f.Dim || !f.Mirror && pairs.Len() == f.Dim
 }
 
 // Search returns the similarity that best takes the item of scan to to that of scan from.
