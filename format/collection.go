@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"slices"
 	"sort"
-	"strconv"
 	"strings"
 	"sync"
 
@@ -62,11 +61,11 @@ func (c *Collection) Paths() []string {
 	return paths
 }
 
-// Name returns the path of item i as it was given, with #index for one of many in a file.
+// Name returns the path of item i as it was given, with #index for one of many in a file, and :ID if the file has one for it.
 func (c *Collection) Name(i int) string {
 	s := c.sourceIndex(i)
 	if source := c.sources[s]; source.Stack {
-		return source.Path + "#" + strconv.Itoa(i-source.First)
+		return names.Join(source.Path, i-source.First, c.inputs[s].id(i-source.First))
 	}
 	return c.inputs[s].path + c.inputs[s].suffix
 }

@@ -13,10 +13,8 @@ import (
 	"github.com/congeal/congeal/format/nrrd"
 	"github.com/congeal/congeal/format/obj"
 	"github.com/congeal/congeal/format/off"
-	"github.com/congeal/congeal/format/particles"
 	"github.com/congeal/congeal/format/picture"
 	"github.com/congeal/congeal/format/ply"
-	"github.com/congeal/congeal/format/slicer"
 	"github.com/congeal/congeal/format/stl"
 	"github.com/congeal/congeal/format/vtk"
 	"github.com/congeal/congeal/internal/names"
@@ -69,9 +67,9 @@ var kinds = []kind{
 	{extension: ".tsv", form: pointForm, open: openTable},
 	{extension: ".txt", form: pointForm, open: openText},
 	{extension: ".xyz", form: pointForm, open: openTable},
-	{extension: ".tps", form: pointForm, open: openLandmarks, writeAll: writeItemsAsTPS},
-	{extension: ".particles", form: pointForm, open: openLandmarks, write: encodingPoints(particles.Encode)},
-	{extension: ".mrk.json", form: pointForm, open: openLandmarks, write: encodingPoints(slicer.EncodeMarkups)},
+	{extension: ".tps", form: pointForm, open: openLandmarks, writeAll: writeTPS},
+	{extension: ".particles", form: pointForm, open: openLandmarks, write: encodingLandmarks(".particles")},
+	{extension: ".mrk.json", form: pointForm, open: openLandmarks, write: encodingLandmarks(".mrk.json")},
 	{extension: ".fcsv", form: pointForm, open: openLandmarks},
 }
 
@@ -85,6 +83,14 @@ type contents struct {
 	item   func(i int) (item.Item, error) // called from many goroutines
 	note   string                         // how the file was read, if it could be read another way
 	detail any                            // becomes [Source.Detail]
+	ids    []string                       // what the file calls its items, if anything
+}
+
+func (c contents) id(i int) string {
+	if c.ids == nil {
+		return ""
+	}
+	return c.ids[i]
 }
 
 // errClutter marks a file that has a known extension but holds no items, such as

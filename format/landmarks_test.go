@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/congeal/congeal/bag"
+	"github.com/congeal/congeal/format/landmarks"
 	"github.com/congeal/congeal/item"
 	"github.com/congeal/congeal/raster"
 )
@@ -148,4 +149,39 @@ func FuzzLandmarkTables(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestNamesAndIDsPassFromInputToOutput(t *testing.T) {
+	inNewFolder(t, map[string]string{
+		"a.tps":    "LM=2\n1 2\n-1 -1\nID=USNM 1/a\nLM=2\n3 4\n5 6\nID=MCZ_5\n",
+		"long.csv": "Specimen_ID,landmark,x,y\nA,tip,1,2\nA,base,3,4\nB,base,5,6\n",
+		"ras.csv":  "label,r,a,s,defined,selected,visible,locked,description\ntip,1,2,3,1,1,1,0,\nbase,4,5,6,1,1,1,0,\n",
+		"inf.csv":  "x,y\n1,2\ninf,4\n",
+	})
+	c := mustOpen(t, Options{}, "a.tps", "long.csv", "ras.csv", "a.tps#1:MCZ_5")
+	for i, want := range []string{
+		"a.tps#0:USNM 1/a {{2 [1 2 NaN NaN]} []}", "a.tps#1:MCZ_5 {{2 [3 4 5 6]} []}", "long.csv#0:A {{2 [1 2 3 4]} [tip base]}",
+		"long.csv#1:B {{2 [NaN NaN 5 6]} [tip base]}", "ras.csv {{3 [-1 -2 3 -4 -5 6]} [tip base]}", "a.tps#1:MCZ_5 {{2 [3 4 5 6]} []}",
+	} {
+		if it, err := c.Item(i); err != nil || fmt.Sprint(c.Name(i), " ", *it.Landmarks) != want {
+			t.Errorf("got %s, %v, %v; want %s", c.Name(i), it.Landmarks, err, want)
+		}
+	}
+	c = mustOpen(t, Options{}, "a.tps")
+	for _, name := range []string{"mcz_5", "a.tps#1", "a.tps#1:MCZ_5"} {
+		if i, err := c.Find(name); i != 1 || err != nil {
+			t.Errorf("%s: got %d, %v", name, i, err)
+		}
+	}
+	points := func(int) (bag.Bag, error) { return bag.Bag{Dim: 3, Data: []float64{1, 2, 3, 4, 5, 6}}, nil }
+	for path, want := range map[string]string{"o.tps": "ID=USNM 1/a\n", "o.csv": "MCZ_5,base,4", "o.mrk.json/USNM 1_a.mrk.json": `"label": "base"`} {
+		top, _, _ := strings.Cut(path, "/")
+		err := landmarks.Write(top, c, []string{"tip", "base"}, points)
+		if text, _ := os.ReadFile(path); err != nil || !strings.Contains(string(text), want) {
+			t.Errorf("%s: got %s, %v", path, text, err)
+		}
+	}
+	if _, err := ReadLandmarks("inf.csv"); err == nil || !strings.Contains(err.Error(), "landmark 2 of specimen 1 is infinite") {
+		t.Errorf("got %v", err)
+	}
 }

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"strconv"
 
 	"github.com/congeal/congeal/bag"
 	"github.com/congeal/congeal/internal/limit"
@@ -80,7 +79,7 @@ func (c *Collection) addAll(paths []string) error {
 // find returns the opened inputs at a path that the user gave, and lists the files that it passes over.
 func (c *Collection) find(path string, passed *[]string) ([]*input, error) {
 	info, err := os.Stat(path)
-	if whole, index := names.Split(path); errors.Is(err, fs.ErrNotExist) && index >= 0 {
+	if whole, index, _ := names.Split(path); errors.Is(err, fs.ErrNotExist) && index >= 0 {
 		return c.findOne(whole, index)
 	}
 	if err != nil {
@@ -106,7 +105,7 @@ func (c *Collection) findOne(path string, index int) ([]*input, error) {
 		return nil, fmt.Errorf("%s has no item #%d: it holds %d, counted from 0", path, index, whole.count)
 	}
 	one := *whole
-	one.count, one.stack, one.suffix = 1, false, "#"+strconv.Itoa(index)
+	one.count, one.stack, one.suffix = 1, false, names.Join("", index, whole.id(index))
 	one.item = func(int) (item.Item, error) { return whole.item(index) }
 	return []*input{&one}, nil
 }

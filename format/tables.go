@@ -7,7 +7,7 @@ import (
 	"os"
 	"strings"
 
-	"github.com/congeal/congeal/bag"
+	"github.com/congeal/congeal/format/landmarks"
 	"github.com/congeal/congeal/format/table"
 	"github.com/congeal/congeal/internal/names"
 	"github.com/congeal/congeal/item"
@@ -17,18 +17,15 @@ import (
 const keptNumbers = 1 << 24
 
 func openTable(f *file) (contents, error) {
-	sets, note, err := readSets(f)
-	c := contents{count: len(sets), note: note}
-	if len(sets) == 1 && f.handles.numbers.Add(int64(len(sets[0].Data))) > keptNumbers {
+	c, numbers, err := readTable(f)
+	if c.count == 1 && f.handles.numbers.Add(int64(numbers)) > keptNumbers {
 		c.item = func(int) (item.Item, error) {
-			sets, _, err := readSets(f)
+			again, _, err := readTable(f)
 			if err != nil {
 				return item.Item{}, err
 			}
-			return item.Item{Points: sets[0]}, nil
+			return again.item(0)
 		}
-	} else {
-		c.item = item.Bags(sets...).Item
 	}
 	return c, err
 }
@@ -61,16 +58,20 @@ func looksNumeric(f *file) bool {
 	return balance >= 0
 }
 
-// readSets returns the point sets in a table, and a note if it was not plain.
-func readSets(f *file) (sets []bag.Bag, note string, err error) {
+// readTable returns the point sets in a table, and how many numbers they hold.
+func readTable(f *file) (c contents, numbers int, err error) {
 	opened, err := os.Open(f.path)
 	if err != nil {
-		return nil, "", err
+		return c, 0, err
 	}
 	defer opened.Close()
 	t, err := table.Read(opened, table.Axes...)
 	if err != nil {
-		return nil, "", err
+		return c, 0, err
+	}
+	if landmarks.InTable(t) {
+		all, err := landmarks.FromTable(t)
+		return specimenContents(all, "as the landmarks of "+plural(len(all), "specimen")), len(t.Rows) * len(t.Header), err
 	}
 	columns := t.Coordinates()
 	if extension, _ := names.Extension(f.path); extension == ".xyz" { // normals or colours may follow
@@ -78,18 +79,18 @@ func readSets(f *file) (sets []bag.Bag, note string, err error) {
 	}
 	switch {
 	case len(columns) == 0:
-		return nil, "", clutter{table.ErrNoPoints}
+		return c, 0, clutter{table.ErrNoPoints}
 	case len(columns) > maxTuple && f.as != Points:
-		return nil, "", clutter{fmt.Errorf("%d columns of numbers; name the coordinates x, y and z, or give --as points to take them all", len(columns))}
+		return c, 0, clutter{fmt.Errorf("%d columns of numbers; name the coordinates x, y and z, or give --as points to take them all", len(columns))}
 	case len(columns) == 1 && f.as != Points:
-		return nil, "", clutter{errors.New("only one column of numbers; give --as points to take them as points on a line")}
+		return c, 0, clutter{errors.New("only one column of numbers; give --as points to take them as points on a line")}
 	}
 	points, err := t.PointsIn(columns)
 	if err != nil {
-		return nil, "", err
+		return c, 0, err
 	}
 	sets, stray := t.Sets(points)
-	return sets, tableNote(t, columns, len(sets), stray), nil
+	return contents{count: len(sets), item: item.Bags(sets...).Item, note: tableNote(t, columns, len(sets), stray)}, len(points.Data), nil
 }
 
 func tableNote(t *table.Table, columns []int, sets, stray int) string {
@@ -123,7 +124,7 @@ func writeTable(w io.Writer, items item.Collection) error {
 		points, set := pointsOf(it), []int{i}[:min(1, items.Len()-1)]
 		if i == 0 {
 			dim = points.Dim
-			out = table.NewWriter(w, append([]string{"item"}[:len(set)], axisNames(dim)...)...)
+			out = table.NewWriter(w, append([]string{"item"}[:len(set)], table.AxisNames(dim)...)...)
 		}
 		if points.Dim == 0 || points.Dim != dim {
 			return fmt.Errorf("%s is %s; a table holds points of one dimension", items.Name(i), it.Form())
@@ -133,15 +134,4 @@ func writeTable(w io.Writer, items item.Collection) error {
 		}
 	}
 	return out.Flush()
-}
-
-func axisNames(dim int) []string {
-	if dim <= len(table.Axes) {
-		return table.Axes[:dim]
-	}
-	names := make([]string, dim)
-	for d := range names {
-		names[d] = fmt.Sprint("x", d+1)
-	}
-	return names
 }

@@ -1,9 +1,7 @@
 package format
 
 import (
-	"bufio"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -11,6 +9,7 @@ import (
 	"strconv"
 
 	"github.com/congeal/congeal/format/picture"
+	"github.com/congeal/congeal/internal/output"
 	"github.com/congeal/congeal/internal/parallel"
 	"github.com/congeal/congeal/item"
 	"github.com/congeal/congeal/raster"
@@ -94,18 +93,7 @@ func (k kind) writeNumbered(stem, extension string, items item.Collection) ([]st
 }
 
 func (k kind) writeFile(path string, items item.Collection) error {
-	file, err := os.Create(path)
-	if err != nil {
-		return err
-	}
-	buffered := bufio.NewWriterSize(file, 1<<16)
-	if err = k.encode(buffered, items); err == nil {
-		err = buffered.Flush()
-	}
-	if err = errors.Join(err, file.Close()); err != nil {
-		return errors.Join(named(path, err), os.Remove(path))
-	}
-	return nil
+	return output.Create(path, func(w io.Writer) error { return k.encode(w, items) })
 }
 
 func (k kind) encode(w io.Writer, items item.Collection) error {

@@ -22,6 +22,14 @@ type Item struct {
 	Mesh   *mesh.Mesh
 	// Dropped counts the non-finite or unused vertices that were left out on reading.
 	Dropped int
+	// Landmarks is set beside Points if they come from a file of landmarks, whose rows already correspond between specimens.
+	Landmarks *Landmarks
+}
+
+// Landmarks are points that each have a meaning of their own.
+type Landmarks struct {
+	Points bag.Bag  // all of them, in the file's order; one that is not placed is NaN
+	Names  []string // one for each, or nil if the file names none
 }
 
 // Form says what the item is, for messages.

@@ -46,7 +46,7 @@ func FromFolders(root string, items item.Collection) []string {
 	here, _ := filepath.Abs(".") // on failure no item lies under root
 	root, _ = filepath.Abs(root)
 	for i := range labels {
-		path, _ := names.Split(items.Name(i))
+		path, _, _ := names.Split(items.Name(i))
 		if !filepath.IsAbs(path) {
 			path = filepath.Join(here, path)
 		}

@@ -17,7 +17,7 @@ import (
 )
 
 // nameHeaders are what people call the column that names the items.
-var nameHeaders = []string{"name", "file", "filename", "item", "specimen", "id", "image", "path"}
+var nameHeaders = []string{"name", "file", "filename", "item", "specimen", "specimen id", "specimen name", "id", "image", "path"}
 
 // A Column is one thing that is known about each item.
 type Column struct {
@@ -112,7 +112,8 @@ func rowsByName(t *table.Table, items item.Collection) (key int, rows []int, err
 	}
 	key = -1
 	for c := 0; c < len(t.Rows[0]) && len(t.Rows[0]) > 1; c++ {
-		if found, clash := rowsIn(t, c, index); len(missing(found)) < fewest {
+		// Row numbers from 0 would name all but one of the items that are numbered from 1, and each wrongly.
+		if found, clash := rowsIn(t, c, index); len(missing(found)) < fewest && (c > 0 || missing(found) == nil || !numbersRows(t)) {
 			key, rows, err, fewest = c, found, clash, len(missing(found))
 		}
 	}

@@ -4,7 +4,8 @@ package slicer
 
 import (
 	"bytes"
-	"encoding/json"
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"errors"
 	"fmt"
 	"io"
@@ -29,9 +30,11 @@ type markup struct {
 }
 
 type controlPoint struct {
-	Label    string          `json:"label"`
-	Position json.RawMessage `json:"position,omitempty"` // "" when not placed
-	Status   string          `json:"positionStatus"`
+	Label    string         `json:"label"`
+	Position jsontext.Value `json:"position,omitempty"` // "" when not placed
+	// Orientation is a matrix by rows. Slicer's default, the identity in RAS, is what R's Morpho turns the axes by.
+	Orientation jsontext.Value `json:"orientation,omitempty"`
+	Status      string         `json:"positionStatus"`
 }
 
 var (
@@ -39,35 +42,32 @@ var (
 	errNoPoints = errors.New("the file has no control points")
 )
 
-// DecodeMarkups returns the control points of all the markups in a .mrk.json file.
-func DecodeMarkups(data []byte) (bag.Bag, error) {
+// DecodeMarkups returns the control points of all the markups in a .mrk.json file, and their labels.
+func DecodeMarkups(data []byte) (points bag.Bag, labels []string, err error) {
 	var doc document
-	if err := json.Unmarshal(bytes.TrimPrefix(data, []byte("\ufeff")), &doc); err != nil {
-		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-			err = fmt.Errorf("byte %d: %w", syntax.Offset, err)
-		}
-		return bag.Bag{}, err
+	if err := json.Unmarshal(bytes.TrimPrefix(data, []byte("\ufeff")), &doc, jsontext.AllowInvalidUTF8(true)); err != nil {
+		return bag.Bag{}, nil, err
 	}
-	points := bag.Bag{Dim: 3}
+	points.Dim = 3
 	for _, m := range doc.Markups {
 		sign, err := signFor(m.Axes)
 		if err != nil {
-			return bag.Bag{}, err
+			return bag.Bag{}, nil, err
 		}
 		for _, c := range m.Points {
 			var p []float64
 			if c.Status != "" && c.Status != "defined" {
 				p = notPlaced
 			} else if json.Unmarshal(c.Position, &p) != nil || len(p) != 3 {
-				return bag.Bag{}, fmt.Errorf("control point %d has no position of three numbers", points.Len()+1)
+				return bag.Bag{}, nil, fmt.Errorf("control point %d has no position of three numbers", points.Len()+1)
 			}
-			points.Data = append(points.Data, sign*p[0], sign*p[1], p[2])
+			points.Data, labels = append(points.Data, sign*p[0], sign*p[1], p[2]), append(labels, c.Label)
 		}
 	}
 	if points.Len() == 0 {
-		return bag.Bag{}, errNoPoints
+		return bag.Bag{}, nil, errNoPoints
 	}
-	return points, nil
+	return points, namedOrNil(labels), nil
 }
 
 // signFor returns the factor on x and y that leads from the named axes to LPS.
@@ -82,18 +82,19 @@ func signFor(axes string) (float64, error) {
 }
 
 // EncodeMarkups writes the first three coordinates of each point as a .mrk.json
-// point list, labelled from 1. In 2-D, z is zero.
-func EncodeMarkups(w io.Writer, points bag.Bag) error {
+// point list. Without labels they are numbered from 1. In 2-D, z is zero.
+func EncodeMarkups(w io.Writer, points bag.Bag, labels []string) error {
 	points = points.Columns(3)
 	list := markup{Type: "Fiducial", Axes: "LPS", Points: make([]controlPoint, points.Len())}
 	for i := range list.Points {
-		c := controlPoint{Label: strconv.Itoa(i + 1), Status: "missing"}
+		c := controlPoint{Label: strconv.Itoa(i + 1), Status: "missing", Orientation: jsontext.Value("[-1,0,0,0,-1,0,0,0,1]")}
+		if i < len(labels) {
+			c.Label = labels[i]
+		}
 		if position, err := json.Marshal(points.At(i)); err == nil { // JSON has no NaN
 			c.Position, c.Status = position, "defined"
 		}
 		list.Points[i] = c
 	}
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", " ")
-	return encoder.Encode(document{Schema: schema, Markups: []markup{list}})
+	return json.MarshalWrite(w, document{Schema: schema, Markups: []markup{list}}, jsontext.WithIndent(" "), jsontext.AllowInvalidUTF8(true))
 }

@@ -15,6 +15,7 @@ var (
 	tables = []string{
 		"# Markups fiducial file version = 5.2\n# CoordinateSystem = LPS\n# columns = id,x,y,z\n1,1,2,3,0,0,0,1,1,1,0,\"a,b\",,,2,0\n2,0,0,0,0,0,0,1,1,1,0,c,,,3,0\n",
 		"# CoordinateSystem = 0,,,\r\nn,-1,-2,3,0,0,0,1,1,1,0,a,,\r\nm,nan,nan,nan\r\n",
+		"# Markups fiducial file version = 5.6\n1,1,2,3,0,0,0,1,1,1,0,a,,\n,,,\n2,nan,nan,nan\n",
 		"# columns = label,x,y,z,sel,vis\nF-1,-1,-2,3,1,1\nF-2,NaN,NaN,NaN,1,1",
 	}
 	documents = []string{
@@ -23,8 +24,15 @@ var (
 	}
 )
 
+func pointsOf(decode func([]byte) (bag.Bag, []string, error)) func([]byte) (bag.Bag, error) {
+	return func(data []byte) (bag.Bag, error) {
+		points, _, err := decode(data)
+		return points, err
+	}
+}
+
 func TestEveryFormGivesLPS(t *testing.T) {
-	check := func(points bag.Bag, err error) {
+	check := func(points bag.Bag, _ []string, err error) {
 		t.Helper()
 		if fmt.Sprint(points, err) != "{3 [1 2 3 NaN NaN NaN]} <nil>" {
 			t.Errorf("got %v, %v", points, err)
@@ -36,9 +44,9 @@ func TestEveryFormGivesLPS(t *testing.T) {
 	for _, file := range documents {
 		check(slicer.DecodeMarkups([]byte(file)))
 	}
-	meshtest.Refuses(t, slicer.DecodeFCSV, map[string]string{"line 1: the coordinate system": "# CoordinateSystem = IJK\n", "line 2: a row needs": "#\na,1,2"})
-	meshtest.Refuses(t, slicer.DecodeMarkups, map[string]string{
-		"byte 40": documents[0][:40], "no control points": "{}", "control point 1 has no position": `{"markups":[{"controlPoints":[{"position":[1]}]}]}`,
+	meshtest.Refuses(t, pointsOf(slicer.DecodeFCSV), map[string]string{"line 1: the coordinate system": "# CoordinateSystem = IJK\n", "line 2: a row needs": "#\na,1,2"})
+	meshtest.Refuses(t, pointsOf(slicer.DecodeMarkups), map[string]string{
+		"unexpected EOF": documents[0][:40], "no control points": "{}", "control point 1 has no position": `{"markups":[{"controlPoints":[{"position":[1]}]}]}`,
 	})
 }
 
@@ -47,7 +55,7 @@ func FuzzDecode(f *testing.F) {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		for _, decode := range []func([]byte) (bag.Bag, error){slicer.DecodeFCSV, slicer.DecodeMarkups} {
+		for _, decode := range []func([]byte) (bag.Bag, error){pointsOf(slicer.DecodeFCSV), pointsOf(slicer.DecodeMarkups)} {
 			if points, err := decode(data); err == nil && (points.Len() == 0 || len(points.Data)%3 != 0) {
 				t.Errorf("read %v", points)
 			}
@@ -57,9 +65,9 @@ func FuzzDecode(f *testing.F) {
 
 func Example() {
 	var file bytes.Buffer
-	if err := slicer.EncodeMarkups(&file, bag.Bag{Dim: 3, Data: []float64{1, 2, 3, math.NaN(), 0, 0}}); err != nil {
+	if err := slicer.EncodeMarkups(&file, bag.Bag{Dim: 3, Data: []float64{1, 2, 3, math.NaN(), 0, 0}}, []string{"nasion", "bregma"}); err != nil {
 		panic(err)
 	}
 	fmt.Println(slicer.DecodeMarkups(file.Bytes()))
-	// Output: {3 [1 2 3 NaN NaN NaN]} <nil>
+	// Output: {3 [1 2 3 NaN NaN NaN]} [nasion bregma] <nil>
 }

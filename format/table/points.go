@@ -2,6 +2,7 @@ package table
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 	"strconv"
@@ -76,7 +77,7 @@ func (t *Table) isNumeric(column int) bool {
 func (t *Table) isIndex(column int) bool {
 	if t.Header != nil {
 		name := key(t.Header[column])
-		if name == "" && (column == 0 || column == len(t.Header)-1) || slices.Contains(groupNames, name) || slices.Contains([]string{"id", "index", "unnamed0", "point", "landmark", "label", "no"}, name) {
+		if name == "" && (column == 0 || column == len(t.Header)-1) || slices.Contains(SetColumns, name) || slices.Contains([]string{"id", "index", "unnamed0", "point", "landmark", "label", "no"}, name) {
 			return true
 		}
 	}
@@ -135,4 +136,16 @@ func filled(row []string) int {
 		n--
 	}
 	return n
+}
+
+// AxisNames returns the header for points of the given dimension.
+func AxisNames(dim int) []string {
+	if dim <= len(Axes) {
+		return Axes[:dim]
+	}
+	names := make([]string, dim)
+	for d := range names {
+		names[d] = fmt.Sprint("x", d+1)
+	}
+	return names
 }

@@ -7,8 +7,8 @@ import (
 	"github.com/congeal/congeal/bag"
 )
 
-// groupNames are the columns that may say which set a point belongs to.
-var groupNames = []string{"item", "set", "specimen", "name"}
+// SetColumns are the columns that may say which set a point belongs to.
+var SetColumns = []string{"item", "itemid", "set", "setid", "specimen", "specimenid", "specimenname", "individual", "name"}
 
 // leastPoints is the fewest points that make a set among others.
 const leastPoints = 3
@@ -16,7 +16,7 @@ const leastPoints = 3
 // Sets parts the table's points into the sets that it holds: by a column named item, set, specimen or
 // name whose values repeat, or at empty rows unless they are stray ones. It also counts the stray ones.
 func (t *Table) Sets(points bag.Bag) (sets []bag.Bag, stray int) {
-	for _, name := range groupNames {
+	for _, name := range SetColumns {
 		if c := t.Column(name); c >= 0 {
 			if sets = t.group(points, c); len(sets) > 1 && areWhole(sets) {
 				return sets, 0

@@ -28,13 +28,16 @@ type entry struct {
 	stem, extension string // as the item spells them
 }
 
-// NewIndex indexes the items by their names, and by their [Short] names.
+// NewIndex indexes the items by their names, their IDs and their [Short] names.
 func NewIndex(items List) *Index {
 	x := &Index{items: items, byEnd: map[string][]entry{}}
 	for i, short := range Short(items) {
 		stems, extension := ends(items.Name(i))
-		if short = norm.NFC.String(short); !slices.Contains(stems, short) {
-			stems = append(stems, short)
+		_, _, id := Split(items.Name(i))
+		for _, alias := range []string{short, id} {
+			if own, _ := ends(alias); own != nil && !slices.Contains(stems, own[0]) {
+				stems = append(stems, own[0])
+			}
 		}
 		for _, stem := range stems {
 			key := strings.ToLower(stem)
@@ -50,7 +53,7 @@ func ends(name string) (stems []string, extension string) {
 		return nil, ""
 	}
 	name = norm.NFC.String(path.Clean(strings.ReplaceAll(name, `\`, "/"))) // macOS stores accents apart
-	file, _ := Split(name)
+	file, _, _ := Split(name)
 	extension, _ = Extension(file)
 	for stem := Stem(name); stem != ""; _, stem, _ = strings.Cut(stem, "/") {
 		stems = append(stems, stem)
@@ -113,7 +116,8 @@ func Find(items List, name string) (int, error) {
 	}
 	wanted := absolute(name)
 	for i := range items.Len() {
-		if absolute(items.Name(i)) == wanted {
+		own := items.Name(i)
+		if path, index, _ := Split(own); absolute(own) == wanted || index >= 0 && absolute(Join(path, index, "")) == wanted {
 			return i, nil
 		}
 	}

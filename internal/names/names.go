@@ -4,6 +4,7 @@ package names
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,29 +16,59 @@ type List interface {
 	Name(i int) string
 }
 
-// Split splits the name of one item among many in a file, such as stack.tif#12.
-// Any other name is returned as the path, with an index of -1.
-func Split(name string) (path string, index int) {
-	at := strings.LastIndexByte(name, '#')
-	if index, err := strconv.Atoi(name[at+1:]); at > 0 && err == nil && index >= 0 {
-		return name[:at], index
+// Join names item i of the many in a file: stack.tif#12, or skulls.tps#3:USNM_1042 if the file has an ID for it.
+func Join(path string, i int, id string) string {
+	if index := strconv.Itoa(i); id == "" || id == index {
+		return path + "#" + index
 	}
-	return name, -1
+	return fmt.Sprintf("%s#%d:%s", path, i, id)
 }
 
-// Stem drops a known extension from an item's name, and keeps any #index.
+// Split undoes [Join]. Any other name is returned as the path, with an index of -1.
+func Split(name string) (path string, i int, id string) {
+	for at := 1; at < len(name); at++ {
+		if name[at] != '#' {
+			continue
+		}
+		index, id, _ := strings.Cut(name[at+1:], ":")
+		if i, err := strconv.Atoi(index); err == nil && i >= 0 {
+			return name[:at], i, id
+		}
+	}
+	return name, -1, ""
+}
+
+// Stem drops a known extension and any ID from an item's name, and keeps any #index.
 func Stem(name string) string {
-	path, _ := Split(name)
+	path, i, _ := Split(name)
 	extension, _ := Extension(path)
-	return path[:len(path)-len(extension)] + name[len(path):]
+	if path = path[:len(path)-len(extension)]; i >= 0 {
+		return Join(path, i, "")
+	}
+	return path
 }
 
-// Short returns distinct names for the items that can also name files: the base
+// IDs returns what the items' files call them if all have an ID of their own, and otherwise their [Short] names.
+func IDs(items List) []string {
+	ids, taken := make([]string, items.Len()), map[string]bool{"": true}
+	for i := range ids {
+		if _, _, ids[i] = Split(items.Name(i)); taken[ids[i]] {
+			return Short(items)
+		}
+		taken[ids[i]] = true
+	}
+	return ids
+}
+
+// Short returns distinct names for the items that can also name files: the ID or else the base
 // name without its extension, after as many folders as it takes to tell all apart.
 func Short(items List) []string {
 	parts, deepest := make([][]string, items.Len()), 1
 	for i := range parts {
 		parts[i] = strings.FieldsFunc(Stem(items.Name(i)), func(r rune) bool { return r == '/' || r == '\\' || r == ':' })
+		if _, _, id := Split(items.Name(i)); id != "" {
+			parts[i] = append(parts[i], strings.Map(fileSafe, id))
+		}
 		deepest = max(deepest, len(parts[i]))
 	}
 	short := make([]string, len(parts))
@@ -54,6 +85,14 @@ func Short(items List) []string {
 			return short
 		}
 	}
+}
+
+// fileSafe replaces the characters that some system forbids in a file's name.
+func fileSafe(r rune) rune {
+	if r < ' ' || strings.ContainsRune(`/\:*?"<>|`, r) {
+		return '_'
+	}
+	return r
 }
 
 // Hidden reports whether a file's name is one that systems and programs leave beside people's files.

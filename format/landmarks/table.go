@@ -1,4 +1,4 @@
-package format
+package landmarks
 
 import (
 	"fmt"
@@ -12,18 +12,37 @@ import (
 	"github.com/congeal/congeal/internal/names"
 )
 
-// itemColumns are the names of a column that says whose landmarks a row holds.
-var itemColumns = []string{"item", "specimen", "file", "filename", "image", "name", "id"}
+// Headers are the names to want of a table of landmarks.
+var Headers = slices.Concat(table.Axes, []string{"x1", "y1", "label", "landmark"})
 
-// tableSpecimens reads a row per landmark, of one item or of many named ones, or a row per item.
-func tableSpecimens(path string) ([]specimen, error) {
-	t, err := table.ReadFile(path, slices.Concat(table.Axes, []string{"x1", "y1"})...)
-	if err != nil {
-		return nil, err
+// itemColumns are the names of a column that says whose landmarks a row holds.
+var itemColumns = slices.Concat(table.SetColumns, []string{"file", "filename", "image", "id"})
+
+// InTable reports whether a table's header shows it to hold landmarks, and not just any points:
+// it has Slicer's axes, a row for each specimen, or a column that names the landmarks.
+func InTable(t *table.Table) bool {
+	columns, dim, _ := landmarkColumns(t)
+	named := false
+	if c := t.Column("landmark"); c >= 0 {
+		_, distinct := numbered(t.Text(c))
+		named = distinct == len(t.Rows) || t.Column(itemColumns...) >= 0 // or else empty rows may part the specimens
 	}
+	return (dim == 2 || dim == 3) && (!slices.Equal(columns, t.Coordinates()) || len(columns) > dim || named)
+}
+
+// FromTable reads a row per landmark, of one item or of many named ones, or a row per item.
+func FromTable(t *table.Table) ([]Specimen, error) {
+	all, err := tableSpecimens(t)
+	if err == nil {
+		err = checkFinite(all)
+	}
+	return all, err
+}
+
+func tableSpecimens(t *table.Table) ([]Specimen, error) {
 	columns, dim, sign := landmarkColumns(t)
 	if dim < 2 || dim > 3 {
-		return nil, fmt.Errorf("%s: landmarks need two or three columns, x, y and z, but this has %d", path, dim)
+		return nil, fmt.Errorf("landmarks need two or three columns, x, y and z, but this has %d", dim)
 	}
 	rows := bag.New(len(t.Rows), len(columns))
 	for c, column := range columns {
@@ -40,22 +59,28 @@ func tableSpecimens(path string) ([]specimen, error) {
 	}
 	blankUnplaced(t, rows)
 	owner, label := t.Column(itemColumns...), t.Column("landmark", "point", "label")
-	names := make([]string, rows.Len())
+	ids := make([]string, rows.Len())
 	if owner >= 0 {
-		names = t.Text(owner)
+		ids = t.Text(owner)
 	}
 	if len(columns) > dim {
-		all := make([]specimen, rows.Len())
+		all := make([]Specimen, rows.Len())
 		for r := range all {
-			all[r] = specimen{name: names[r], points: bag.Bag{Dim: dim, Data: rows.At(r)}}
+			all[r] = Specimen{ID: ids[r], points: bag.Bag{Dim: dim, Data: rows.At(r)}}
 		}
 		return all, nil
 	}
 	// Names that seldom repeat are the landmarks' own.
-	if _, owners := numbered(names); owner < 0 || 2*owners > len(names) && t.Column("landmark") < 0 {
-		return []specimen{{points: rows}}, nil
+	if _, owners := numbered(ids); owner < 0 || 2*owners > len(ids) && t.Column("landmark") < 0 {
+		one := Specimen{points: rows}
+		if label >= 0 {
+			one.names = t.Text(label)
+		} else if owner >= 0 && 2*owners > len(ids) {
+			one.names = ids
+		}
+		return []Specimen{one}, nil
 	}
-	return groupRows(t, rows, names, label)
+	return groupRows(t, rows, ids, label)
 }
 
 // landmarkColumns returns the columns of coordinates, how many make a landmark, and the factor on x and y.
@@ -69,10 +94,10 @@ func landmarkColumns(t *table.Table) (columns []int, dim int, sign float64) {
 		return found
 	}
 	// Slicer's tables name their axes.
-	if columns = find("r", "a", "s"); len(columns) == 3 {
+	if columns = find("r", "a", "s"); len(columns) == 3 && t.Column("x") < 0 {
 		return columns, 3, -1
 	}
-	if columns = find("l", "p", "s"); len(columns) == 3 {
+	if columns = find("l", "p", "s"); len(columns) == 3 && t.Column("x") < 0 {
 		return columns, 3, 1
 	}
 	columns = nil
@@ -85,7 +110,7 @@ func landmarkColumns(t *table.Table) (columns []int, dim int, sign float64) {
 			break
 		}
 	}
-	if columns == nil {
+	if columns == nil || t.Column("x") >= 0 && t.Column("y") >= 0 {
 		columns = t.Coordinates()
 		dim = len(columns)
 	}
@@ -104,12 +129,12 @@ func blankUnplaced(t *table.Table, rows bag.Bag) {
 
 // groupRows parts the rows by name. With a column of labels, an item may lack some
 // landmarks or list them in its own order.
-func groupRows(t *table.Table, rows bag.Bag, names []string, label int) ([]specimen, error) {
-	owner, owners := numbered(names)
-	all := make([]specimen, owners)
+func groupRows(t *table.Table, rows bag.Bag, ids []string, label int) ([]Specimen, error) {
+	owner, owners := numbered(ids)
+	all := make([]Specimen, owners)
 	if label < 0 {
 		for r, o := range owner {
-			all[o] = specimen{name: names[r], points: bag.Bag{Dim: rows.Dim, Data: append(all[o].points.Data, rows.At(r)...)}}
+			all[o] = Specimen{ID: ids[r], points: bag.Bag{Dim: rows.Dim, Data: append(all[o].points.Data, rows.At(r)...)}}
 		}
 		return all, nil
 	}
@@ -118,15 +143,15 @@ func groupRows(t *table.Table, rows bag.Bag, names []string, label int) ([]speci
 	if owners*count > 100*rows.Len() {
 		return nil, t.Errorf(0, "the items do not share the names in the column %s", t.Header[label])
 	}
-	seen := make([]bool, owners*count)
+	seen, ordered := make([]bool, owners*count), make([]string, count)
 	for r, o := range owner {
 		if all[o].points.Data == nil {
-			all[o] = specimen{name: names[r], points: unplaced(count, rows.Dim)}
+			all[o] = Specimen{ID: ids[r], points: unplaced(count, rows.Dim), names: ordered}
 		}
 		if seen[o*count+place[r]] {
-			return nil, t.Errorf(r, "%s has the landmark %q twice", names[r], labels[r])
+			return nil, t.Errorf(r, "%s has the landmark %q twice", ids[r], labels[r])
 		}
-		seen[o*count+place[r]] = true
+		seen[o*count+place[r]], ordered[place[r]] = true, labels[r]
 		copy(all[o].points.At(place[r]), rows.At(r))
 	}
 	return all, nil
