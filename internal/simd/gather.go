@@ -6,6 +6,9 @@ package simd
 // w wide. The border pixels extend outwards, and a NaN coordinate counts as 0.
 func GatherLinear(dst, src []float32, w int, xs, ys []float32) {
 	h, done := len(src)/w, wholeVectors(dst, xs, ys)
+	if min(w, h) < 2 {
+		done = 0
+	}
 	if done > 0 {
 		gatherLinearAVX2(&dst[0], &src[0], &xs[0], &ys[0], done, int32(w), int32(h))
 	}
@@ -20,6 +23,9 @@ func GatherLinear(dst, src []float32, w int, xs, ys []float32) {
 // GatherCubic is [GatherLinear] with Catmull-Rom splines, which keep edges sharp.
 func GatherCubic(dst, src []float32, w int, xs, ys []float32) {
 	h, done := len(src)/w, wholeVectors(dst, xs, ys)
+	if min(w, h) < 4 {
+		done = 0
+	}
 	if done > 0 {
 		gatherCubicAVX2(&dst[0], &src[0], &xs[0], &ys[0], done, int32(w), int32(h))
 	}

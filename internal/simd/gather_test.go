@@ -3,6 +3,7 @@ package simd
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 )
 
@@ -16,7 +17,7 @@ func TestGatherKernelsMatchTheirTwins(t *testing.T) {
 		}
 		return v
 	}
-	for _, size := range [][2]int{{1, 1}, {2, 5}, {13, 9}} {
+	for _, size := range [][2]int{{1, 1}, {2, 5}, {4, 4}, {5, 2}, {13, 9}} {
 		w, h, n := size[0], size[1], 203
 		src, xs, ys := noise(w*h, -1, 1), noise(n, -3, float32(w+3)), noise(n, -3, float32(h+3))
 		kernels := map[string]func(dst, xs, ys []float32){
@@ -39,7 +40,7 @@ func TestGatherKernelsMatchTheirTwins(t *testing.T) {
 
 func TestGatherCubicIsExactOnParabolasAndSafeOnNaN(t *testing.T) {
 	nan, inf := float32(math.NaN()), float32(math.Inf(1))
-	src, got := []float32{0, 1, 4, 9, 16, 25}, make([]float32, 8)
+	src, got := slices.Repeat([]float32{0, 1, 4, 9, 16, 25}, 4), make([]float32, 8)
 	GatherCubic(got, src, 6, []float32{1.5, 2.25, 3, nan, inf, -inf, 1e30, 0}, []float32{0, 0, nan, 0, inf, 0, 0, 0})
 	for i, want := range []float32{2.25, 5.0625, 9, 0, 25, 0, 25, 0} {
 		if got[i] != want {
