@@ -1,5 +1,5 @@
 // Package group holds the transformations that congeal takes out of its items:
-// affine maps of the plane and of space, their families, and the exponential
+// affine and projective maps of the plane and of space, their families, and the exponential
 // and logarithm that let them be averaged and compared.
 //
 // A stored transform maps the common frame to an item: aligned(x) = item(M x).
@@ -7,11 +7,21 @@ package group
 
 import "math"
 
-// A Transform is the affine map x -> Linear x + Shift. A planar transform
-// leaves z alone. The zero value is singular; start from [Identity].
+// A Transform is the map x -> (Linear x + Shift) / (1 + Perspective · x). A planar
+// transform leaves the plane z = 0 in place. The zero value is singular; start from [Identity].
 type Transform struct {
-	Linear [3][3]float64
-	Shift  [3]float64
+	Linear      [3][3]float64
+	Shift       [3]float64
+	Perspective [3]float64 // zero for an affine map
+}
+
+// IsAffine reports whether t has no perspective.
+func (t Transform) IsAffine() bool { return t.Perspective == [3]float64{} }
+
+// IsPlanar reports whether t neither moves points along z nor depends on it.
+func (t Transform) IsPlanar() bool {
+	l := &t.Linear
+	return l[0][2] == 0 && l[1][2] == 0 && l[2][0] == 0 && l[2][1] == 0 && l[2][2] == 1 && t.Shift[2] == 0 && t.Perspective[2] == 0
 }
 
 // Identity returns the transform that moves nothing.
@@ -61,6 +71,9 @@ func (t Transform) Mat2() Mat2 {
 
 // Mul returns the transform that applies u and then t.
 func (t Transform) Mul(u Transform) Transform {
+	if !t.IsAffine() || !u.IsAffine() {
+		return t.Matrix().Mul(u.Matrix()).transform(t.IsPlanar() && u.IsPlanar())
+	}
 	product := Transform{Shift: t.Apply(u.Shift)}
 	for i, row := range t.Linear {
 		for j := range 3 {
@@ -88,6 +101,9 @@ func (t *Transform) cofactor(i, j int) float64 {
 
 // Inverse returns the transform that undoes t. It is not finite if t is singular.
 func (t Transform) Inverse() Transform {
+	if !t.IsAffine() {
+		return t.Matrix().inverse().transform(t.IsPlanar())
+	}
 	var inverse Transform
 	det := t.Det()
 	for i := range 3 {
@@ -106,10 +122,75 @@ func (t Transform) Apply(p [3]float64) [3]float64 {
 	for i := range q {
 		q[i] = t.Linear[i][0]*p[0] + t.Linear[i][1]*p[1] + t.Linear[i][2]*p[2] + t.Shift[i]
 	}
+	if w := 1 + t.Perspective[0]*p[0] + t.Perspective[1]*p[1] + t.Perspective[2]*p[2]; w != 1 && !t.IsAffine() {
+		return [3]float64{q[0] / w, q[1] / w, q[2] / w}
+	}
 	return q
 }
 
 // ApplyXY returns the image of a point in the plane.
 func (t Transform) ApplyXY(x, y float64) (float64, float64) {
-	return t.Linear[0][0]*x + t.Linear[0][1]*y + t.Shift[0], t.Linear[1][0]*x + t.Linear[1][1]*y + t.Shift[1]
+	u, v := t.Linear[0][0]*x+t.Linear[0][1]*y+t.Shift[0], t.Linear[1][0]*x+t.Linear[1][1]*y+t.Shift[1]
+	if t.IsAffine() {
+		return u, v
+	}
+	w := 1 + t.Perspective[0]*x + t.Perspective[1]*y
+	return u / w, v / w
+}
+
+// Tangent returns the affine map that agrees with t, to first order, at the point p.
+func (t Transform) Tangent(p [3]float64) Transform {
+	if t.IsAffine() {
+		return t
+	}
+	q, w := t.Apply(p), 1+t.Perspective[0]*p[0]+t.Perspective[1]*p[1]+t.Perspective[2]*p[2]
+	var tangent Transform
+	for i := range 3 {
+		for j := range 3 {
+			tangent.Linear[i][j] = (t.Linear[i][j] - q[i]*t.Perspective[j]) / w
+		}
+	}
+	if t.IsPlanar() {
+		tangent.Linear[2] = [3]float64{2: 1}
+	}
+	return tangent.taking(p, q)
+}
+
+// taking returns the affine t, shifted so that it takes p to q.
+func (t Transform) taking(p, q [3]float64) Transform {
+	for i, got := range t.Apply(p) {
+		t.Shift[i] += q[i] - got
+	}
+	return t
+}
+
+// Turn returns the rotation R in the polar decomposition R S of the linear part, whose determinant must be positive.
+func (t Transform) Turn() Transform {
+	if t.IsPlanar() {
+		return Rotation(t.Mat2().Angle())
+	}
+	// Higham's iteration: R is the limit of averaging a matrix with its inverse transpose.
+	r := Transform{Linear: t.Linear}
+	for range 40 {
+		det, next, change := r.Det(), r, 0.0
+		for i := range 3 {
+			for j := range 3 {
+				next.Linear[i][j] = (r.Linear[i][j] + r.cofactor(i, j)/det) / 2
+				change += math.Abs(next.Linear[i][j] - r.Linear[i][j])
+			}
+		}
+		if r = next; !(change > 1e-14) {
+			break
+		}
+	}
+	return r
+}
+
+// Angle returns the size of [Transform.Turn], from 0 to π.
+func (t Transform) Angle() float64 {
+	if t.IsPlanar() {
+		return math.Abs(t.Mat2().Angle())
+	}
+	r := t.Turn().Linear
+	return math.Acos(min(max((r[0][0]+r[1][1]+r[2][2]-1)/2, -1), 1))
 }

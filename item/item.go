@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"image"
 	"strconv"
 
 	"github.com/congeal/congeal/bag"
@@ -61,7 +62,7 @@ type Collection interface {
 // Estimators give it the status [Unreadable] and go on; any other error stops them.
 var ErrSkipped = errors.New("skipped")
 
-// A Status is [OK], or a short reason why an item took no part in a result.
+// A Status is [OK], the promise that an item's numbers can be used unseen, or a short reason why not.
 type Status string
 
 // The statuses that all estimators share.
@@ -70,6 +71,9 @@ const (
 	Blank      Status = "blank"
 	NoMatch    Status = "no-match"
 	Unreadable Status = "unreadable"
+	Ambiguous  Status = "ambiguous" // several poses fit it about equally well
+	Partial    Status = "partial"   // it lacks a piece, which was estimated
+	Doubtful   Status = "doubtful"  // it fits the model far worse than the others do
 )
 
 // A List is a collection in memory. Its items are named by their index.
@@ -89,6 +93,15 @@ func Images(images ...*raster.Image) List {
 	list := make(List, len(images))
 	for i, m := range images {
 		list[i].Image = m
+	}
+	return list
+}
+
+// Pictures returns a collection of images from the standard library.
+func Pictures(pictures ...image.Image) List {
+	list := make(List, len(pictures))
+	for i, p := range pictures {
+		list[i].Image = raster.FromImage(p)
 	}
 	return list
 }

@@ -62,14 +62,28 @@ func (p *Plane) Filter(dst *Plane, alongX, alongY []float32) *Plane {
 // nil. Pixel (x, y) of the result is centred on (2x + 0.5, 2y + 0.5) of p.
 func (p *Plane) Halve(dst *Plane) *Plane {
 	dst = Reuse(dst, (p.W+1)/2, (p.H+1)/2)
+	p.halve(dst, true, true)
+	return dst
+}
+
+var halvingTaps = []float32{0.125, 0.375, 0.375, 0.125}
+
+// halve fills dst with p, halved along the given axes.
+func (p *Plane) halve(dst *Plane, alongX, alongY bool) {
 	var small [1028]float32
 	line := slices.Grow(small[:0], p.W+4)[:p.W+4]
 	for y := range dst.H {
-		p.mixRows(line[2:2+p.W], 2*y-1, []float32{0.125, 0.375, 0.375, 0.125})
-		extend(line, 2)
-		simd.Halve(dst.Row(y), line[1:])
+		if alongY {
+			p.mixRows(line[2:2+p.W], 2*y-1, halvingTaps)
+		} else {
+			copy(line[2:], p.Row(y))
+		}
+		if extend(line, 2); alongX {
+			simd.Halve(dst.Row(y), line[1:])
+		} else {
+			copy(dst.Row(y), line[2:])
+		}
 	}
-	return dst
 }
 
 // Pyramid returns p itself and then its halvings, levels planes in all.

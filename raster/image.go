@@ -1,5 +1,5 @@
-// Package raster holds images: as files store them ([Image]), and as planes of
-// floats to compute on ([Plane]), with pyramids and warps.
+// Package raster holds images: as files store them ([Image]), and as floats to compute
+// on ([Plane], and [Grid] for two or three dimensions), with pyramids and warps.
 //
 // Pixel centres are at integers, the origin is the top left, x runs right and y down.
 package raster
@@ -9,6 +9,7 @@ import (
 	"image/color"
 	"math"
 
+	"github.com/congeal/congeal/group"
 	"github.com/congeal/congeal/internal/simd"
 )
 
@@ -75,6 +76,27 @@ type Image struct {
 	Data []byte
 	// Indexed is the same picture as palette indices, if its file held it so.
 	Indexed *image.Paletted
+	// ToWorld maps voxel indices (x, y, z) to physical space, with x to the left, y to the back
+	// and z up if the file says which way those are (LPS). It is zero if nothing is known.
+	ToWorld group.Transform
+}
+
+// Extent returns the size of one channel, with the spacing that ToWorld gives.
+func (m *Image) Extent() Extent {
+	e := NewExtent(m.W, m.H, m.Slices)
+	if l := m.ToWorld.Linear; m.ToWorld.Det() != 0 {
+		for axis := range e.Spacing {
+			e.Spacing[axis] = math.Sqrt(l[0][axis]*l[0][axis] + l[1][axis]*l[1][axis] + l[2][axis]*l[2][axis])
+		}
+	}
+	return e
+}
+
+// Slice returns slice z with all of its channels, sharing m's samples.
+func (m *Image) Slice(z int) *Image {
+	l, size := m.Layout, len(m.Data)/m.Slices
+	l.Slices = 1
+	return &Image{Layout: l, Data: m.Data[z*size : (z+1)*size]}
 }
 
 // NewImage returns an image of zeros. Channels and Slices of 0 mean 1.
