@@ -44,7 +44,7 @@ func (s *Auction) Solve(ctx context.Context, a, b []float64, dim int, slack floa
 		*s = Auction{Partners: p.anyPartners()}
 		return s.Partners, nil
 	}
-	_, grain := coarsen(p.b.points, dim)
+	grain := grainOf(p.b.points, dim)
 	if warm {
 		m.scanAll(firstMargin*grain, func(i int) float64 { return m.bidders[i].cost + m.price(m.bidders[i].holds) })
 		epsilon = m.mean(m.regret)

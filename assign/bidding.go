@@ -15,7 +15,7 @@ const (
 // descend runs phases of falling epsilon, from first down to last. Afterwards each
 // bidder holds an object whose value is within last of its best (Bertsekas, 1988).
 func (m *market) descend(ctx context.Context, first, last float64) error {
-	patience := firstPatience * len(m.bidders)
+	patience := m.patience * len(m.bidders)
 	for epsilon := max(first, last); ; epsilon = max(epsilon/shrink, last) {
 		if epsilon < 1.5*last {
 			epsilon = last
@@ -100,7 +100,7 @@ func (m *market) bid(i int, epsilon float64) int32 {
 	j := b.Object[place]
 	price := m.price(j)
 	// However small epsilon is, the price must rise.
-	price += greater(lesser(second, b.bound)-best+epsilon, epsilon/2+(math.Abs(price)+math.Abs(best))*0x1p-50)
+	price += greater(lesser(lesser(second, b.bound)-best, m.maxRaise)+epsilon, epsilon/2+(math.Abs(price)+math.Abs(best))*0x1p-50)
 	loser := m.release(j)
 	m.prices[j], m.owners[j], b.holds, b.cost = price, int32(i), j, b.Cost[place]
 	if m.surplus != nil {

@@ -120,7 +120,7 @@ func (m *market) gap() (gap float64) {
 		if own := b.cost + m.price(b.holds); own > b.bound {
 			m.rescan(i, own)
 		}
-		gap += greater(m.regret(b), 0)
+		gap += greater(m.regret(b), 0) + 2*ulp*(b.cost+math.Abs(m.price(b.holds)))
 	}
 	return gap
 }

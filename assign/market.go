@@ -21,11 +21,14 @@ type market struct {
 	owners  []int32
 	surplus *surplus // nil unless there are more objects than bidders
 	floor   float64  // no object costs less, whatever its price says
+	// maxRaise bounds a bid. A lone bidder far from all others would else lift its object's price so high that rounding hid every cost.
+	maxRaise float64
 
-	tree    tree
-	walker  walker
-	effort  int // spent so far, in bids
-	rescans int // since the tree's last refit
+	tree     tree
+	walker   walker
+	effort   int // spent so far, in bids
+	patience int // the effort per bidder past which a phase is a price war
+	rescans  int // since the tree's last refit
 }
 
 // A bidder remembers its best few objects, and a bound on all the others. Prices
@@ -49,7 +52,7 @@ func (m *market) close() {
 }
 
 func newMarket(a, b []float64, dim int) *market {
-	m := &market{dim: dim, a: a, b: b, tree: newTree(b, dim), floor: -simd.Far}
+	m := &market{dim: dim, a: a, b: b, tree: newTree(b, dim), floor: -simd.Far, maxRaise: simd.Far, patience: firstPatience}
 	m.bidders = slices.Grow(*spareBidders.Get().(*[]bidder), len(a)/dim)[:len(a)/dim]
 	m.walker = m.tree.newWalker()
 	m.prices, m.owners = make([]float64, m.tree.leafCount()*simd.LeafSize), make([]int32, len(b)/dim)

@@ -8,6 +8,7 @@ package assign
 import (
 	"cmp"
 	"context"
+	"math"
 	"slices"
 )
 
@@ -47,8 +48,14 @@ func Match(ctx context.Context, a, b []float64, dim int) (Matching, error) {
 	return found, err
 }
 
-// provenGap is the share of the cost that the duality gap should be below.
-const provenGap = 1e-10
+const (
+	// provenGap is the share of the cost that the duality gap should be below.
+	provenGap = 1e-10
+	// drownedShare of the cost is so little that a gap of provenGap says little about the pairs that make it up.
+	drownedShare = 1e-6
+	// ulp is the relative spacing of float64.
+	ulp = 0x1p-52
+)
 
 func matchInto(ctx context.Context, a, b []float64, dim int) (Matching, error) {
 	p := newProblem(a, b, dim)
@@ -56,7 +63,7 @@ func matchInto(ctx context.Context, a, b []float64, dim int) (Matching, error) {
 		return p.trivialMatching(a, b), nil
 	}
 	m, epsilon, err := p.open(ctx)
-	for previous := (Matching{}); err == nil; {
+	for previousGap := math.Inf(1); err == nil; {
 		if err = m.descend(ctx, epsilon, epsilon*exactSlack); err == nil {
 			err = m.finish(ctx, epsilon*exactSlack)
 		}
@@ -64,16 +71,64 @@ func matchInto(ctx context.Context, a, b []float64, dim int) (Matching, error) {
 			break
 		}
 		found := p.matching(m, a, b)
-		if found.Gap <= provenGap*found.Cost || previous.Pairs != nil && found.Gap > previous.Gap/16 {
-			return found, nil
+		m.close()
+		if found.Gap <= provenGap*found.Cost || found.Gap > previousGap/16 {
+			return found, found.rematchDrowned(ctx, a, b, dim)
 		}
-		// Prices on the scale of the whole have drowned far smaller costs. Start
-		// again from none, with steps on the scale of those costs.
-		previous, epsilon = found, max(found.Cost*p.a.scale*p.b.scale/float64(len(m.bidders)), 0x1p-200)
-		m = newMarket(p.a.points, p.b.points, dim)
+		// Coordinates or prices on the scale of the whole have drowned far smaller costs.
+		// Start again from the points as they are and no prices, with steps on the scale of those costs.
+		if p.a.blur+p.b.blur == 0 {
+			previousGap = found.Gap
+		}
+		meanCost := found.Cost / float64(len(found.Pairs))
+		p = p.unshifted(a, b, math.Sqrt(meanCost))
+		m, epsilon = newMarket(p.a.points, p.b.points, dim), max(meanCost*p.a.scale*p.b.scale, 0x1p-200)
+		m.maxRaise = epsilon * float64(len(found.Pairs)) // no two prices need differ by more than the whole cost
 		m.openFlat(epsilon)
 	}
 	return Matching{}, err
+}
+
+// rematchDrowned solves most of the pairs again, among themselves, if the others are so long that
+// the cost hardly shows them: one stray point must not leave the rest paired anyhow.
+// That lowers the cost by no more than Gap, so the duals still hold.
+func (found *Matching) rematchDrowned(ctx context.Context, a, b []float64, dim int) error {
+	cost := func(p Pair) float64 { return squaredDistance(a[p.A*dim:][:dim], b[p.B*dim:]) }
+	var (
+		drowned     []int
+		drownedCost float64
+		taken       = make([]bool, len(b)/dim)
+	)
+	for i, pair := range found.Pairs {
+		if c := cost(pair); c <= drownedShare*found.Cost/float64(len(found.Pairs)) {
+			drowned, drownedCost = append(drowned, i), drownedCost+c
+		} else {
+			taken[pair.B] = true
+		}
+	}
+	if drownedCost == 0 || 2*len(drowned) < len(found.Pairs) {
+		return nil
+	}
+	var (
+		restA, restB []float64
+		free         []int
+	)
+	for _, i := range drowned {
+		restA = append(restA, a[i*dim:][:dim]...)
+	}
+	for j := range taken {
+		if !taken[j] {
+			free, restB = append(free, j), append(restB, b[j*dim:][:dim]...)
+		}
+	}
+	rest, err := matchInto(ctx, restA, restB, dim)
+	for _, pair := range rest.Pairs {
+		i, j := drowned[pair.A], free[pair.B]
+		found.Pairs[i].B = j
+		found.DualA[i] = cost(found.Pairs[i]) - found.DualB[j]
+	}
+	found.Cost += rest.Cost - drownedCost
+	return err
 }
 
 // matching reads a solved market in the units and order of the sets.
@@ -92,7 +147,9 @@ func (p problem) matching(m *market, a, b []float64) Matching {
 		clear(found.DualA)
 		clear(found.DualB)
 	} else {
-		found.Gap = m.gap() * unit
+		// The market's points are off by blur, which moves the root of any assignment's cost by no more.
+		blur := p.a.blur + p.b.blur
+		found.Gap = m.gap()*unit + 4*blur*(math.Sqrt(found.Cost)+blur)
 	}
 	return found
 }

@@ -34,18 +34,29 @@ type view struct {
 	centre []float64
 	scale  float64
 	points []float64
-	flat   bool // all points are one
+	flat   bool    // all points are one
+	blur   float64 // bounds the root of the summed squares of the points' rounding errors, in the set's units
+	// islands lists where in the order each group of points starts that lies far from those before it.
+	islands []int
 }
 
 // newView brings a set to the origin and to unit spread. Between sets of equal size
 // that changes every assignment's cost alike, and it shortens the way that mass travels.
 func newView(points []float64, dim int, order []int32) view {
 	centre, spread := moments(points, dim)
-	v := view{order: order, centre: centre, scale: 1 / math.Sqrt(spread)}
+	v := view{order: order, centre: centre, scale: 1 / math.Sqrt(spread), blur: ulp * math.Sqrt(spread*float64(len(order)))}
 	if v.flat = spread < 0x1p-900; v.flat {
 		v.scale = 1
 	}
 	v.points = reordered(points, order, centre, v.scale)
+	return v
+}
+
+// orderedView is [newView] in the set's spatial order.
+func orderedView(points []float64, dim int) view {
+	order, islands := spatialOrder(points, dim)
+	v := newView(points, dim, order)
+	v.islands = islands
 	return v
 }
 
@@ -57,23 +68,34 @@ type problem struct {
 
 func newProblem(a, b []float64, dim int) problem {
 	p := problem{dim: dim}
-	p.a = newView(a, dim, spatialOrder(a, dim))
-	p.b = newView(b, dim, spatialOrder(b, dim))
+	p.a, p.b = orderedView(a, dim), orderedView(b, dim)
 	if len(a) < len(b) {
 		// Which objects are left over depends on where the bidders are, so both sets move as one.
+		p.a.blur += ulp * math.Sqrt(squaredDistance(p.a.centre, p.b.centre)*float64(len(p.a.order)))
 		p.a.centre, p.a.scale, p.a.flat = p.b.centre, p.b.scale, false
 		p.a.points = reordered(a, p.a.order, p.a.centre, p.a.scale)
 	}
 	return p
 }
 
+// unshifted returns the problem with no rounding in its points: they are only scaled, by the
+// power of two that brings length nearest to 1 and leaves their squares finite.
+func (p problem) unshifted(a, b []float64, length float64) problem {
+	const reach = 1e140
+	largest := max(slices.Max(a), -slices.Min(a), slices.Max(b), -slices.Min(b))
+	scale, origin := math.Ldexp(1, -math.Ilogb(max(length, largest/reach))), make([]float64, p.dim)
+	p.a = view{order: p.a.order, centre: origin, scale: scale, points: reordered(a, p.a.order, origin, scale)}
+	p.b = view{order: p.b.order, centre: origin, scale: scale, points: reordered(b, p.b.order, origin, scale)}
+	return p
+}
+
 // open returns the problem's market and the epsilon to start it with.
 func (p problem) open(ctx context.Context) (*market, float64, error) {
 	if len(p.a.points) == len(p.b.points) {
-		return openMarket(ctx, p.a.points, p.b.points, p.dim)
+		return openMarket(ctx, level{p.a.points, p.a.islands}, level{p.b.points, p.b.islands}, p.dim)
 	}
 	m := newMarket(p.a.points, p.b.points, p.dim)
-	_, grain := coarsen(p.b.points, p.dim)
+	grain := grainOf(p.b.points, p.dim)
 	m.openFlat(firstMargin * grain)
 	return m, firstEpsilon * grain, nil
 }

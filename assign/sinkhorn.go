@@ -58,7 +58,7 @@ func (s *Sinkhorn) Solve(ctx context.Context, a, b []float64, dim int, o Sinkhor
 	}
 	p := &Plan{sides: [2]*side{newSide(a, dim), newSide(b, dim)}}
 	unit := p.sides[0].scale * p.sides[1].scale
-	_, grain := coarsen(p.sides[1].points, dim)
+	grain := grainOf(p.sides[1].points, dim)
 	last := max(cmp.Or(o.Epsilon*unit, sharpEpsilon*grain), leastEpsilon)
 	tolerance, iterations := cmp.Or(o.Tolerance, stageTolerance), cmp.Or(o.Iterations, 1000)
 

@@ -41,7 +41,7 @@ const (
 func newSide(points []float64, dim int) *side {
 	n := len(points) / dim
 	s := &side{
-		view: newView(points, dim, spatialOrder(points, dim)), dim: dim,
+		view: orderedView(points, dim), dim: dim,
 		place: make([]int32, n), potentials: make([]float64, n), logCount: math.Log2(float64(n)),
 		queries: make([]float32, len(points)), bounds: make([]tileBounds, ceilDiv(n, simd.GibbsTile)),
 	}

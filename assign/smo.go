@@ -41,7 +41,7 @@ func SMO(ctx context.Context, a, b []float64, dim int, start []int32) ([]int32, 
 			start[i] = p.b.order[k]
 		}
 	}
-	_, grain := coarsen(p.b.points, dim)
+	grain := grainOf(p.b.points, dim)
 	own := p.anyPartners()
 	r := newRelaxation(reordered(a, own, p.a.centre, p.a.scale), reordered(b, own, p.b.centre, p.b.scale), dim, start)
 	sweeps := 2 + r.n/32

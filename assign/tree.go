@@ -121,6 +121,12 @@ func (t *tree) refit(prices []float64, floor float64) {
 				*n.slope(d) = slope[d]
 			}
 			n[0] = simd.LowestOffset(t.leaves[from*simd.LeafSize*t.dim:], prices[from*simd.LeafSize:to*simd.LeafSize], slope, floor)
+			// Far from the origin the plane is rounded coarsely, and must still lie below the prices.
+			size := math.Abs(n[0])
+			for d, s := range slope {
+				size += 2 * math.Abs(s) * greater(-*n.low(d), *n.high(d))
+			}
+			n[0] -= 4 * ulp * size
 		}
 	}
 }
