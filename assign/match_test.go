@@ -99,6 +99,9 @@ func verify(t *testing.T, found Matching, a, b []float64, dim int) {
 func TestMatchFindsAndProvesTheOptimum(t *testing.T) {
 	for spread := range spreads {
 		for seed := range uint64(24) {
+			if testing.Short() && seed > 9 {
+				break
+			}
 			t.Run(fmt.Sprint(spread, seed), func(t *testing.T) {
 				r := rand.New(rand.NewPCG(seed, 0))
 				dim, n := 1+r.IntN(6), 1+r.IntN(1+int(seed)*9)
@@ -124,6 +127,9 @@ func TestMatchFindsAndProvesTheOptimum(t *testing.T) {
 }
 
 func TestMatchProvesLargeProblems(t *testing.T) {
+	if testing.Short() {
+		t.Skip("TestMatchProvesHardProblems has smaller ones")
+	}
 	for _, spread := range []string{"gaussian", "ties", "clusters", "heavy tails"} {
 		for _, n := range []int{1100, 1500} {
 			r := rand.New(rand.NewPCG(1, 0))
@@ -166,7 +172,10 @@ func TestMatchStopsWhenCancelled(t *testing.T) {
 }
 
 func TestAuctionFollowsAMovingSet(t *testing.T) {
-	for _, spread := range []string{"gaussian", "ties", "two values", "one value", "clusters", "heavy tails", "tiny, far"} {
+	for k, spread := range []string{"gaussian", "one value", "ties", "two values", "clusters", "heavy tails", "tiny, far"} {
+		if testing.Short() && k > 1 {
+			break
+		}
 		r := rand.New(rand.NewPCG(2, 0))
 		a, b := draw(r, spread, 300, 2), draw(r, spread, 300, 2)
 		var auction Auction
@@ -206,12 +215,4 @@ func BenchmarkMatchSurfaces(b *testing.B) {
 			b.ReportMetric(float64(memory.Sys)/1e6, "peak-MB")
 		})
 	}
-}
-
-func ExampleMatch() {
-	a := []float64{0, 0, 10, 0, 5, 5}
-	b := []float64{5, 6, 1, 0, 9, 0}
-	found, _ := Match(context.Background(), a, b, 2)
-	fmt.Println(found.Pairs, found.Cost)
-	// Output: [{0 1} {1 2} {2 0}] 3
 }

@@ -27,8 +27,9 @@ const smoWarmStage = 2
 //
 // With s = 1 that is the paper's cost, which a blur of b can bring to zero. So s is lowered
 // in stages to 0, where the cost is that of the real points, while λ rises until the concave
-// penalty drives A to a permutation. The result is a local optimum, no worse than start,
-// which may be nil. Choose it to study the paper's method; [Auction] is far faster.
+// penalty drives A to a permutation. The result is no worse than start, which may be nil, and no
+// exchange of two partners improves it. Which such optimum it is can turn on the last bit, and
+// so on the processor. Choose it to study the paper's method; [Auction] is far faster.
 func SMO(ctx context.Context, a, b []float64, dim int, start []int32) ([]int32, error) {
 	if err := checkSMO(a, b, dim, start); err != nil {
 		return nil, err
@@ -58,10 +59,22 @@ func SMO(ctx context.Context, a, b []float64, dim int, start []int32) ([]int32, 
 			row[j] = -math.Log(r.matrix[i*r.n+j] + 1e-12)
 		}
 	})
-	if err == nil && r.cost(partners) >= r.cost(start) {
+	if err != nil {
+		return nil, err
+	}
+	if r.cost(partners) >= r.cost(start) {
 		copy(partners, start)
 	}
-	return partners, err
+	// Rounding to a permutation can leave exchanges that gain. With no penalty each moves a whole entry.
+	r = newRelaxation(r.a, r.b, dim, partners)
+	r.weigh(0, 0)
+	for gain := 1.0; gain > 0 && ctx.Err() == nil; {
+		gain = r.sweep()
+	}
+	for i := range partners {
+		partners[i] = int32(slices.Index(r.matrix[i*r.n:][:r.n], 1))
+	}
+	return partners, ctx.Err()
 }
 
 func checkSMO(a, b []float64, dim int, start []int32) error {
