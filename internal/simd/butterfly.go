@@ -6,7 +6,7 @@ import "github.com/tphakala/simd/f32"
 // twice the twiddles' length, the halves a and b become a + w b and a - w b.
 func Butterflies(re, im, twiddleRe, twiddleIm []float32) {
 	span := len(twiddleRe)
-	if useAVX2 {
+	if useLibrary {
 		f32.ButterflyComplexStage(re, im, span, twiddleRe, twiddleIm)
 		return
 	}
@@ -21,7 +21,7 @@ func Butterflies(re, im, twiddleRe, twiddleIm []float32) {
 
 // MulConjugate sets dst to a times the conjugate of b, for complex vectors in two parts.
 func MulConjugate(dstRe, dstIm, aRe, aIm, bRe, bIm []float32) {
-	if useAVX2 {
+	if useLibrary {
 		f32.MulConjComplex(dstRe, dstIm, aRe, aIm, bRe, bIm)
 		return
 	}
@@ -32,7 +32,7 @@ func MulConjugate(dstRe, dstIm, aRe, aIm, bRe, bIm []float32) {
 
 // ArgMax returns the index of the first greatest value. There must be no NaN.
 func ArgMax(values []float32) (at int) {
-	if useAVX2 {
+	if useLibrary {
 		greatest := f32.Max(values)
 		for at < len(values)-1 && values[at] != greatest {
 			at++

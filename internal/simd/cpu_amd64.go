@@ -5,3 +5,6 @@ package simd
 import "golang.org/x/sys/cpu"
 
 var useAVX2 = cpu.X86.HasAVX2 && cpu.X86.HasFMA && cpu.X86.HasBMI1
+
+// useLibrary says whether tphakala/simd's routines run in place of their Go twins.
+var useLibrary = useAVX2

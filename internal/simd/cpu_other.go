@@ -1,5 +1,5 @@
-//go:build !amd64 || purego
+//go:build !(amd64 || arm64) || purego
 
 package simd
 
-const useAVX2 = false
+const useAVX2, useLibrary = false, false

@@ -10,7 +10,7 @@ import (
 // Dot returns the inner product of a and b.
 func Dot[T Float](a, b []T) (sum T) {
 	b = b[:len(a)]
-	if !useAVX2 {
+	if !useLibrary {
 		for i, v := range a {
 			sum += v * b[i]
 		}
@@ -25,7 +25,7 @@ func Dot[T Float](a, b []T) (sum T) {
 // AddScaled adds alpha src to dst.
 func AddScaled[T Float](dst []T, alpha T, src []T) {
 	src = src[:len(dst)]
-	if !useAVX2 {
+	if !useLibrary {
 		for i, v := range src {
 			dst[i] += alpha * v
 		}
@@ -40,7 +40,7 @@ func AddScaled[T Float](dst []T, alpha T, src []T) {
 
 // Scale multiplies dst by alpha.
 func Scale[T Float](dst []T, alpha T) {
-	if !useAVX2 {
+	if !useLibrary {
 		for i := range dst {
 			dst[i] *= alpha
 		}
@@ -55,7 +55,7 @@ func Scale[T Float](dst []T, alpha T) {
 
 // Bounds returns the least and greatest of some values, none of which may be NaN.
 func Bounds(values []float32) (lo, hi float32) {
-	if !useAVX2 {
+	if !useLibrary {
 		return slices.Min(values), slices.Max(values)
 	}
 	return f32.Min(values), f32.Max(values)
