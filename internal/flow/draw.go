@@ -18,26 +18,22 @@ func Draw(sheet Stack) Stack {
 func (a *arena) origins(shift Stack) Stack {
 	half := a.halve(shift)
 	pixels := a.grid(half.W, half.H)
-	places, miss := a.clone(pixels), a.like(half, 2)
-	simd.AddScaled(places.Data, -0.5, half.Data)
+	places, miss := a.mix(1, pixels, -0.5, half), a.like(half, 2)
 	// Steps of mixed length converge where the sheet is squeezed and where it is stretched threefold.
 	for _, step := range []float32{1, 0.6, 1.2, 0.45, 0.8} {
 		for axis := range 2 {
 			simd.GatherLinear(miss.Pix(axis), half.Pix(axis), half.W, places.Pix(0), places.Pix(1))
 		}
-		simd.Scale(places.Data, 1-step)
-		simd.AddScaled(places.Data, step, pixels.Data)
+		simd.Combine(places.Data, 1-step, places.Data, step, pixels.Data, 0)
 		simd.AddScaled(places.Data, -step/2, miss.Data)
 	}
-	simd.AddScaled(places.Data, -1, pixels.Data)
-	simd.Scale(places.Data, 2)
-	return a.moved(a.double(places, shift.W, shift.H))
+	return a.moved(a.double(a.mix(2, places, -2, pixels), shift.W, shift.H))
 }
 
 // scatter is the transpose of reading at places: it shares each value among the four nodes around its place.
 func (a *arena) scatter(values, places Stack) Stack {
 	w, h, n := values.W, values.H, values.W*values.H
-	nodes, ys := a.like(values, values.Len()), places.Pix(1)
+	nodes, ys := cleared(a.like(values, values.Len())), places.Pix(1)
 	for i, at := range places.Pix(0) {
 		x, fx := simd.Cell(at, w)
 		y, fy := simd.Cell(ys[i], h)
@@ -66,8 +62,7 @@ func (v View) Within(drawn Stack) View {
 	a := borrow()
 	defer a.release()
 	given, filled := v.Colour.Len(), drawn.Clone()
-	change := a.clone(v.Colour)
-	simd.AddScaled(change.Data, -1, drawn.Data)
+	change := a.mix(1, v.Colour, -1, drawn)
 	simd.AddScaled(filled.Slice(0, given).Data, 1, a.weighted(change, a.interior(drawn.Slice(given, given+1)).Data).Data)
 	return View{filled, v.Seen}
 }
@@ -78,42 +73,26 @@ func Look(picture Stack, pose group.Transform, w, h int) View {
 }
 
 func (a *arena) look(picture Stack, pose group.Transform, w, h int) View {
-	if pose == group.Identity() && w == picture.W && h == picture.H {
-		seen := a.stack(w, h, 1)
-		for i := range seen.Data {
-			seen.Data[i] = 1
-		}
-		return View{a.clone(picture), seen}
-	}
 	places := a.posed(a.grid(w, h), pose)
+	if pose == group.Identity() && w == picture.W && h == picture.H {
+		return View{a.clone(picture), a.inside(places, w, h)}
+	}
 	return View{a.read(picture, places, simd.GatherCubic), a.inside(places, picture.W, picture.H)}
 }
 
 // posed returns the images of places under a transform.
 func (a *arena) posed(places Stack, t group.Transform) Stack {
 	moved := a.like(places, 2)
-	for axis := range 2 {
-		out, offset := moved.Pix(axis), float32(t.Shift[axis])
-		for i := range out {
-			out[i] = offset
-		}
-		simd.AddScaled(out, float32(t.Linear[axis][0]), places.Pix(0))
-		simd.AddScaled(out, float32(t.Linear[axis][1]), places.Pix(1))
+	for axis, row := range t.Linear[:2] {
+		simd.Combine(moved.Pix(axis), float32(row[0]), places.Pix(0), float32(row[1]), places.Pix(1), float32(t.Shift[axis]))
 	}
 	return moved
 }
 
 // inside returns 1 for places within a w x h picture, falling to 0 a pixel outside it.
 func (a *arena) inside(places Stack, w, h int) Stack {
-	within, ys := a.like(places, 1), places.Pix(1)
-	right, bottom := float32(w-1), float32(h-1)
-	for i, x := range places.Pix(0) {
-		if y := ys[i]; x >= 0 && y >= 0 && x <= right && y <= bottom {
-			within.Data[i] = 1
-		} else if margin := min(x, y, right-x, bottom-y); margin > -1 {
-			within.Data[i] = 1 + margin
-		}
-	}
+	within := a.like(places, 1)
+	simd.Within(within.Data, places.Pix(0), places.Pix(1), w, h)
 	return within
 }
 

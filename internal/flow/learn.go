@@ -1,6 +1,9 @@
 package flow
 
 import (
+	"math"
+
+	"github.com/tphakala/simd/f32"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/congeal/congeal/internal/simd"
@@ -31,14 +34,12 @@ func (b *Basis) Study(subject Subject, start Fit, search Search, lesson Lesson) 
 	for f, frame := range t.frames {
 		// No node may count for more than one pixel, or a step for all subjects would overshoot on some.
 		share, pull := t.like(frame.load, 1).Data, b.Sheet(t.pull, f)
-		for i, load := range frame.load.Data {
-			if share[i] = 1; load > 1 {
-				share[i] = 1 / load
-			}
-		}
+		f32.Clamp(share, frame.load.Data, 1, math.MaxFloat32)
+		f32.Reciprocal(share, share)
 		copy(pull.Data, t.weighted(pull, share).Data)
-		tensor := Stack{b.W, b.H, lesson.Tensors}.Slice(3*f, 3*f+3)
-		t.addTensor(tensor, frame.dx, frame.dy, t.weighted(frame.load, share).Data)
+		tensor := t.like(pull, 3)
+		t.setTensor(tensor, frame.dx, frame.dy, t.weighted(frame.load, share).Data)
+		simd.AddScaled(Stack{b.W, b.H, lesson.Tensors}.Slice(3*f, 3*f+3).Data, 1, tensor.Data)
 	}
 	copy(b.Times(t.pull), t.late)
 	z := append([]float64{1}, t.Scores...)
@@ -60,6 +61,7 @@ func (b *Basis) Learn(lesson Lesson, velocity []float32) {
 	defer a.release()
 	rows, count := b.Modes()+1, float32(lesson.Moments[0])
 	step := Basis{b.Shape, a.floats(len(b.Rows))}
+	clear(step.Rows)
 	simd.MulAdd(step.Rows, single(lesson.Precision()), lesson.Pulls, rows, rows, b.Len())
 	for f := range b.Frames {
 		tensor := a.halve(Stack{b.W, b.H, lesson.Tensors}.Slice(3*f, 3*f+3))

@@ -74,7 +74,7 @@ func bestShift(template, picture Stack, pose group.Transform) (group.Transform, 
 	field := a.weighted(a.contrast(a.read(picture, places, simd.GatherLinear)), a.inside(places, picture.W, picture.H).Data)
 
 	// Rows run on into one another, so that each pixel of the template adds to all shifts at once.
-	scores, ones := a.floats((h-template.H)*w+w-template.W+1), slices.Repeat([]float32{1}, max(template.W, template.H))
+	scores, ones := cleared(a.stack((h-template.H)*w+w-template.W+1, 1, 1)).Data, slices.Repeat([]float32{1}, max(template.W, template.H))
 	rows, energies, line := a.floats(w*h-template.W+1), a.floats(len(scores)), a.floats(len(scores))
 	for y := range template.H {
 		simd.Filter(line, field.Data[y*w:], template.Plane(0).Row(y), 1)

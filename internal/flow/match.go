@@ -3,6 +3,8 @@ package flow
 import (
 	"math"
 
+	"github.com/tphakala/simd/f32"
+
 	"github.com/congeal/congeal/internal/simd"
 )
 
@@ -47,14 +49,14 @@ func (a *arena) contrastPyramid(colour Stack, count int) []Stack {
 // contrast returns the detail of a picture relative to the detail around it, which
 // is much the same under another light or on another person.
 func (a *arena) contrast(colour Stack) Stack {
-	detail := a.clone(colour)
-	simd.AddScaled(detail.Data, -1, a.blur(colour, reach).Data)
-	gain := a.blur(a.energy(detail), reach).Data
-	floor := faint * faint * float32(colour.Len())
-	for i, energy := range gain {
-		gain[i] = 1 / sqrt(energy+floor)
-	}
-	return a.weighted(detail, gain)
+	// Halving and doubling each blur by a variance of 3/4.
+	around := func(s Stack) Stack { return a.blur(a.halve(s), math.Sqrt(reach*reach-1.5)/2) }
+	detail := a.mix(1, colour, -1, a.double(around(colour), colour.W, colour.H))
+	gain := around(a.energy(detail))
+	f32.AddScalar(gain.Data, gain.Data, faint*faint*float32(colour.Len()))
+	f32.Sqrt(gain.Data, gain.Data)
+	f32.Reciprocal(gain.Data, gain.Data)
+	return a.weighted(detail, a.double(gain, colour.W, colour.H).Data)
 }
 
 func sqrt(v float32) float32 { return float32(math.Sqrt(float64(v))) }
@@ -66,7 +68,7 @@ func (t *Template) Match(view View, prior Stack, pins []Pin) Stack {
 	a := borrow()
 	defer a.release()
 	if prior.Data == nil {
-		prior = a.like(view.Seen, 2)
+		prior = cleared(a.like(view.Seen, 2))
 	}
 	pictures, seen, priors := a.contrastPyramid(view.Colour, len(t.levels)), []Stack{view.Seen}, []Stack{prior}
 	for l := range len(t.levels) - 1 {
@@ -74,7 +76,7 @@ func (t *Template) Match(view View, prior Stack, pins []Pin) Stack {
 		simd.Scale(priors[l+1].Data, 0.5)
 	}
 	// The departure lives on a grid half as fine as its level, in that level's pixels.
-	departure := a.halve(a.like(priors[len(priors)-1], 2))
+	departure := cleared(a.halve(priors[len(priors)-1]))
 	for l := len(t.levels) - 1; ; l-- {
 		level := matchLevel{t.levels[l], View{pictures[l], seen[l]}, priors[l], float64(int(1) << l)}
 		for range 3 + min(l, 2) {
@@ -115,20 +117,14 @@ func (m matchLevel) improve(departure Stack, pins []Pin) {
 
 // compare returns the equations for the small displacement at which a view would show the template.
 func (a *arena) compare(template Stack, view View) Stack {
-	miss, both := a.clone(template), a.clone(view.Colour)
-	simd.AddScaled(miss.Data, -1, view.Colour.Data)
-	simd.AddScaled(both.Data, 0.5, miss.Data)
+	miss, system := a.mix(1, template, -1, view.Colour), a.like(template, systemPlanes)
 	weight := a.energy(miss).Data
-	for i, seen := range view.Seen.Data {
-		weight[i] = seen * outlier / (outlier + weight[i])
-	}
-	system := a.like(template, systemPlanes)
-	dx, dy := a.gradient(both)
-	dx, dy = a.addTensor(system, dx, dy, weight)
-	for c := range miss.Len() {
-		simd.AddProduct(system.Pix(bx), dx.Pix(c), miss.Pix(c))
-		simd.AddProduct(system.Pix(by), dy.Pix(c), miss.Pix(c))
-	}
+	f32.Affine(weight, weight, 1/outlier, 1)
+	f32.Div(weight, view.Seen.Data, weight)
+	dx, dy := a.gradient(a.mix(0.5, template, 0.5, view.Colour))
+	dx, dy = a.setTensor(system, dx, dy, weight)
+	sumProducts(system.Pix(bx), dx, miss)
+	sumProducts(system.Pix(by), dy, miss)
 	return system
 }
 

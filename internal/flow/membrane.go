@@ -13,53 +13,49 @@ const (
 	systemPlanes
 )
 
-// addTensor adds the weighted outer products of the gradients to a system.
-func (a *arena) addTensor(system, dx, dy Stack, weight []float32) (weightedX, weightedY Stack) {
+// setTensor sets the left side of a system to the weighted outer products of the gradients.
+func (a *arena) setTensor(system, dx, dy Stack, weight []float32) (weightedX, weightedY Stack) {
 	weightedX, weightedY = a.weighted(dx, weight), a.weighted(dy, weight)
-	for c := range dx.Len() {
-		simd.AddProduct(system.Pix(xx), weightedX.Pix(c), dx.Pix(c))
-		simd.AddProduct(system.Pix(xy), weightedX.Pix(c), dy.Pix(c))
-		simd.AddProduct(system.Pix(yy), weightedY.Pix(c), dy.Pix(c))
-	}
+	sumProducts(system.Pix(xx), weightedX, dx)
+	sumProducts(system.Pix(xy), weightedX, dy)
+	sumProducts(system.Pix(yy), weightedY, dy)
 	return weightedX, weightedY
 }
 
 // relax moves d towards the solution of the system with a membrane of the given
 // stiffness added, which ties each node to its four neighbours. The right side is
 // taken to be for the change in d, and damping holds that change back.
+//
+// It is red-black successive over-relaxation. The nodes lie in rows of an odd length inside
+// a border of zeros, so that a node's colour is the parity of its index.
 func (a *arena) relax(d, system Stack, stiffness, damping float32, sweeps int) {
-	type node struct{ xx, xy, yy, x, y float32 } // d = (x, y) + [xx xy; xy yy] (sum of neighbours)
-	const overshoot = 1.6
-	w, h, n, stride := d.W, d.H, d.W*d.H, d.W+2
-	nodes := make([]node, n)
-	u, v := a.floats(stride*(h+2)), a.floats(stride*(h+2)) // with a border of zeros
+	const overshoot, planes = 1.6, 2 + systemPlanes // u, v, and the terms of simd.Relax
+	w, h, n, stride := d.W, d.H, d.W*d.H, (d.W+1)|1
+	row, pitch := stride/2, (stride*(h+3))/2+8
+	nodes := cleared(a.stack(pitch, planes, 2)).Data
+	index := func(x, y int) int { i := (y+1)*stride + x + 1; return i&1*planes*pitch + i>>1 }
 	for y := range h {
-		copy(u[(y+1)*stride+1:], d.Data[y*w:(y+1)*w])
-		copy(v[(y+1)*stride+1:], d.Data[n+y*w:n+(y+1)*w])
 		for x := range w {
-			i := y*w + x
+			i, node := y*w+x, nodes[index(x, y):]
+			u, v := d.Data[i], d.Data[n+i]
 			p, q, r := system.Data[xx*n+i]+damping, system.Data[xy*n+i], system.Data[yy*n+i]+damping
-			f := system.Data[bx*n+i] + p*d.Data[i] + q*d.Data[n+i]
-			g := system.Data[by*n+i] + q*d.Data[i] + r*d.Data[n+i]
+			f, g := system.Data[bx*n+i]+p*u+q*v, system.Data[by*n+i]+q*u+r*v
 			ties := stiffness * float32(min(x, 1)+min(y, 1)+min(w-1-x, 1)+min(h-1-y, 1))
 			p, r = p+ties, r+ties
 			scale := overshoot / (p*r - q*q)
 			p, q, r = r*scale, -q*scale, p*scale
-			nodes[i] = node{p * stiffness, q * stiffness, r * stiffness, p*f + q*g, q*f + r*g}
+			node[0], node[pitch], node[5*pitch], node[6*pitch] = u, v, p*f+q*g, q*f+r*g
+			node[2*pitch], node[3*pitch], node[4*pitch] = p*stiffness, q*stiffness, r*stiffness
 		}
 	}
 	for pass := range 2 * sweeps {
-		for y := range h {
-			for x := (y + pass) & 1; x < w; x += 2 {
-				i, m := (y+1)*stride+x+1, &nodes[y*w+x]
-				su, sv := u[i-1]+u[i+1]+u[i-stride]+u[i+stride], v[i-1]+v[i+1]+v[i-stride]+v[i+stride]
-				u[i] = (1-overshoot)*u[i] + m.x + m.xx*su + m.xy*sv
-				v[i] = (1-overshoot)*v[i] + m.y + m.xy*su + m.yy*sv
-			}
-		}
+		colour := pass & 1
+		own, other := nodes[colour*planes*pitch+row+1:], nodes[(1-colour)*planes*pitch+colour:]
+		simd.Relax(own, other, own[2*pitch:], (stride*h/2+7)&^7, pitch, row, 1-overshoot)
 	}
 	for y := range h {
-		copy(d.Data[y*w:(y+1)*w], u[(y+1)*stride+1:])
-		copy(d.Data[n+y*w:n+(y+1)*w], v[(y+1)*stride+1:])
+		for x := range w {
+			d.Data[y*w+x], d.Data[n+y*w+x] = nodes[index(x, y)], nodes[index(x, y)+pitch]
+		}
 	}
 }

@@ -12,11 +12,9 @@ import (
 func Between(from, to, shift Stack, t float32) Stack {
 	a := borrow()
 	defer a.release()
-	partway := a.clone(shift)
-	simd.Scale(partway.Data, t)
 	// The displacement is read at each pixel's origin, and both ends are found from the
 	// pixel itself, so that an error in the origin cannot part the ends from the pictures.
-	through := a.read(shift, a.origins(partway), simd.GatherLinear)
+	through := a.read(shift, a.origins(a.mix(t, shift, 0, shift)), simd.GatherLinear)
 	start, end := a.grid(from.W, from.H), a.grid(from.W, from.H)
 	simd.AddScaled(start.Data, -t, through.Data)
 	simd.AddScaled(end.Data, 1-t, through.Data)
@@ -77,19 +75,7 @@ func (a *arena) bulk(picture Stack) group.Transform {
 			p.Pix[i] -= ground
 		}
 	}
-	return Moments(a.energy(relief))
-}
-
-// Moments returns the similarity that takes the origin to the centroid of a plane of
-// weights, and a length of 1 to their root mean square distance from it.
-func Moments(weights Stack) group.Transform {
-	var mass, x, y, squares float64
-	for i, v := range weights.Pix(0) {
-		w, px, py := float64(v)+1e-12, float64(i%weights.W), float64(i/weights.W)
-		mass, x, y, squares = mass+w, x+w*px, y+w*py, squares+w*(px*px+py*py)
-	}
-	x, y = x/mass, y/mass
-	return group.Shift(x, y).Mul(group.Scale(float64(sqrt(float32(max(squares/mass-x*x-y*y, 1)))), 2))
+	return a.energy(relief).Plane(0).Moments(0).Disc()
 }
 
 // Follow returns the displacement from one picture to another of its size that lies near a guess.
@@ -101,7 +87,7 @@ func Follow(from, to, guess Stack) Stack {
 func Interpolate(pins []Pin, w, h int) Stack {
 	a := borrow()
 	defer a.release()
-	sums := a.stack(w, h, 3) // of moves along x and y, and of pins
+	sums := cleared(a.stack(w, h, 3)) // of moves along x and y, and of pins
 	for _, pin := range pins {
 		x, _ := simd.Cell(float32(pin.From[0]+0.5), w)
 		y, _ := simd.Cell(float32(pin.From[1]+0.5), h)
@@ -115,7 +101,7 @@ func Interpolate(pins []Pin, w, h int) Stack {
 // fill turns sums of moves and their count into mean moves. Where there are few, it
 // falls back on the same at half the size.
 func (a *arena) fill(sums Stack) Stack {
-	wider, few := a.like(sums, 3), float32(1e-12)
+	wider, few := cleared(a.like(sums, 3)), float32(1e-12)
 	if sums.W*sums.H > 1 {
 		few = 0.002
 		wider = a.double(a.fill(a.halve(sums)), sums.W, sums.H)

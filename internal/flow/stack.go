@@ -12,6 +12,8 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/tphakala/simd/f32"
+
 	"github.com/congeal/congeal/internal/simd"
 	"github.com/congeal/congeal/raster"
 )
@@ -58,7 +60,7 @@ func (s Stack) Resize(w, h int) Stack {
 	return resized
 }
 
-// An arena hands out zeroed buffers that all end together. A nil arena allocates.
+// An arena hands out buffers, with any content, that all end together. A nil arena allocates.
 type arena struct {
 	block []float32
 	used  int
@@ -80,14 +82,18 @@ func (a *arena) floats(n int) []float32 {
 	if a.used += n; a.used > len(a.block) {
 		a.block = make([]float32, 2*a.used)
 	}
-	buffer := a.block[a.used-n : a.used : a.used]
-	clear(buffer)
-	return buffer
+	return a.block[a.used-n : a.used : a.used]
+}
+
+// cleared sets a stack to zeros, and returns it.
+func cleared(s Stack) Stack {
+	clear(s.Data)
+	return s
 }
 
 func (a *arena) stack(w, h, planes int) Stack { return Stack{w, h, a.floats(w * h * planes)} }
 
-// like returns planes of zeros of the size of s.
+// like returns planes of the size of s.
 func (a *arena) like(s Stack, planes int) Stack { return a.stack(s.W, s.H, planes) }
 
 func (a *arena) clone(s Stack) Stack {
@@ -106,55 +112,78 @@ func (a *arena) halve(s Stack) Stack {
 
 // double interpolates a halved stack back to w x h.
 func (a *arena) double(s Stack, w, h int) Stack {
-	whole, row := a.stack(w, h, s.Len()), a.floats(s.W+2)
+	whole, wide, n := a.stack(w, h, s.Len()), a.stack(2*s.W, s.H, s.Len()), len(s.Data)
+	even, odd := a.floats(n), a.floats(n)
+	simd.Combine(even[1:], 0.75, s.Data[1:], 0.25, s.Data, 0)
+	simd.Combine(odd[:n-1], 0.75, s.Data, 0.25, s.Data[1:], 0)
+	for first := 0; first < n; first += s.W {
+		even[first], odd[first+s.W-1] = s.Data[first], s.Data[first+s.W-1]
+	}
+	f32.Interleave2(wide.Data, even, odd)
 	for i := range s.Len() {
-		coarse, fine := s.Plane(i), whole.Plane(i)
+		coarse, fine := wide.Pix(i), whole.Pix(i)
 		for y := range h {
-			clear(row)
-			simd.AddScaled(row[1:s.W+1], 0.75, coarse.Row(y/2))
-			simd.AddScaled(row[1:s.W+1], 0.25, coarse.Row(min(max(y/2+2*(y&1)-1, 0), s.H-1)))
-			row[0], row[s.W+1] = row[1], row[s.W]
-			out := fine.Row(y)
-			for x := range out {
-				out[x] = 0.75*row[x/2+1] + 0.25*row[x/2+2*(x&1)]
-			}
+			other := min(max(y/2+2*(y&1)-1, 0), s.H-1)
+			simd.Combine(fine[y*w:(y+1)*w], 0.75, coarse[y/2*wide.W:], 0.25, coarse[other*wide.W:], 0)
 		}
 	}
 	return whole
 }
 
-func (a *arena) filter(s Stack, alongX, alongY []float32) Stack {
-	filtered := a.like(s, s.Len())
-	for i := range s.Len() {
-		s.Plane(i).Filter(filtered.Plane(i), alongX, alongY)
-	}
-	return filtered
-}
-
 func (a *arena) blur(s Stack, sigma float64) Stack {
-	taps := raster.Gaussian(sigma)
-	return a.filter(s, taps, taps)
+	blurred, taps := a.like(s, s.Len()), raster.Gaussian(sigma)
+	for i := range s.Len() {
+		s.Plane(i).Filter(blurred.Plane(i), taps, taps)
+	}
+	return blurred
 }
 
+// gradient returns central differences, with the border pixels extended outwards.
 func (a *arena) gradient(s Stack) (dx, dy Stack) {
-	difference, same := []float32{-0.5, 0, 0.5}, []float32{1}
-	return a.filter(s, difference, same), a.filter(s, same, difference)
+	dx, dy = a.like(s, s.Len()), a.like(s, s.Len())
+	w, n, right, below := s.W, len(s.Data), min(1, s.W-1), min(1, s.H-1)*s.W
+	slope := func(dst []float32, from, to int) { simd.Combine(dst, -0.5, s.Data[from:], 0.5, s.Data[to:], 0) }
+	slope(dx.Data[right:n-right], 0, 2*right)
+	slope(dy.Data[below:n-below], 0, 2*below)
+	for first := 0; first < n; first += w {
+		last := first + w - 1
+		dx.Data[first], dx.Data[last] = (s.Data[first+right]-s.Data[first])/2, (s.Data[last]-s.Data[last-right])/2
+	}
+	for top := 0; top < n; top += w * s.H {
+		bottom := top + w*(s.H-1)
+		slope(dy.Data[top:top+w], top, top+below)
+		slope(dy.Data[bottom:bottom+w], bottom-below, bottom)
+	}
+	return dx, dy
+}
+
+// mix returns alpha s + beta t, with as many planes as s.
+func (a *arena) mix(alpha float32, s Stack, beta float32, t Stack) Stack {
+	sum := a.like(s, s.Len())
+	simd.Combine(sum.Data, alpha, s.Data, beta, t.Data, 0)
+	return sum
 }
 
 // energy returns the sum over the planes of their squares.
 func (a *arena) energy(s Stack) Stack {
 	sum := a.like(s, 1)
-	for i := range s.Len() {
-		simd.AddProduct(sum.Data, s.Pix(i), s.Pix(i))
-	}
+	sumProducts(sum.Data, s, s)
 	return sum
+}
+
+// sumProducts sets dst to the sum, over the planes of t, of their products with those of s.
+func sumProducts(dst []float32, s, t Stack) {
+	f32.Mul(dst, s.Pix(0), t.Pix(0))
+	for i := 1; i < t.Len(); i++ {
+		simd.AddProduct(dst, s.Pix(i), t.Pix(i))
+	}
 }
 
 // weighted returns every plane of s times the weight.
 func (a *arena) weighted(s Stack, weight []float32) Stack {
 	product := a.like(s, s.Len())
 	for i := range s.Len() {
-		simd.AddProduct(product.Pix(i), s.Pix(i), weight)
+		f32.Mul(product.Pix(i), s.Pix(i), weight)
 	}
 	return product
 }
@@ -164,15 +193,12 @@ func (a *arena) grid(w, h int) Stack {
 	places := a.stack(w, h, 2)
 	xs, ys := places.Pix(0), places.Pix(1)
 	for x := range w {
-		xs[x] = float32(x)
+		xs[x], ys[x] = float32(x), 0
 	}
-	one := a.floats(w)
-	for x := range one {
-		one[x] = 1
-	}
-	for y := 1; y < h; y++ {
-		copy(xs[y*w:], xs[:w])
-		simd.AddScaled(ys[y*w:(y+1)*w], float32(y), one)
+	for rows := 1; rows < h; rows *= 2 {
+		done := rows * w
+		n := copy(xs[done:], xs[:done])
+		f32.AddScalar(ys[done:done+n], ys[:n], float32(rows))
 	}
 	return places
 }

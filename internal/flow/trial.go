@@ -3,6 +3,7 @@ package flow
 import (
 	"math"
 
+	"github.com/tphakala/simd/f32"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/congeal/congeal/internal/simd"
@@ -70,36 +71,23 @@ func (b *Basis) try(subject Subject, fit Fit, search Search) *trial {
 // interior returns 1 where a coverage is full, falling to 0 at three quarters.
 func (a *arena) interior(coverage Stack) Stack {
 	inner := a.like(coverage, 1)
-	for i, v := range coverage.Data {
-		inner.Data[i] = min(max(5*v-3.75, 0), 1)
-	}
+	f32.ClampScale(inner.Data, coverage.Data, 0.75, 0.95, 5)
 	return inner
 }
 
-func total(values []float32) float64 {
-	var sums [4]float32
-	for ; len(values) >= 4; values = values[4:] {
-		sums = [4]float32{sums[0] + values[0], sums[1] + values[1], sums[2] + values[2], sums[3] + values[3]}
-	}
-	for _, v := range values {
-		sums[0] += v
-	}
-	return float64(sums[0] + sums[1] + sums[2] + sums[3])
-}
+func total(values []float32) float64 { return float64(f32.Sum(values)) }
 
 // soften returns the weighted sum of a loss that grows as the energy up to outlier and
-// as its root beyond, and multiplies the weights by the loss's slope.
+// as its root beyond, and multiplies the weights by the loss's slope. It uses up the energy.
 func soften(energy, weight []float32, outlier float32) float64 {
 	if outlier == 0 {
 		return float64(simd.Dot(energy, weight))
 	}
-	var cost float32
-	for i, e := range energy {
-		root := sqrt(1 + 3*e/outlier)
-		cost += weight[i] * (root - 1)
-		weight[i] /= root
-	}
-	return float64(cost * outlier * 2 / 3)
+	f32.Affine(energy, energy, 3/outlier, 1)
+	f32.Sqrt(energy, energy)
+	cost := float64(simd.Dot(energy, weight)) - total(weight)
+	f32.Div(weight, weight, energy)
+	return max(cost, 0) * float64(outlier) * 2 / 3
 }
 
 // relight gives each channel of colour the mean of drawn's, and all together its spread.
@@ -117,10 +105,7 @@ func (a *arena) relight(colour, drawn Stack, weight []float32) {
 	to, wants := moments(drawn)
 	gain := math.Sqrt(wants / has)
 	for c := range colour.Len() {
-		pix, scale, offset := colour.Pix(c), float32(gain), float32(to[c]-gain*from[c])
-		for i, v := range pix {
-			pix[i] = v*scale + offset
-		}
+		f32.Affine(colour.Pix(c), colour.Pix(c), float32(gain), float32(to[c]-gain*from[c]))
 	}
 }
 
@@ -130,6 +115,7 @@ func (t *trial) linearise(freedom int) {
 		return
 	}
 	t.pull = t.floats(t.basis.Len())
+	clear(t.pull)
 	for f := range t.frames {
 		frame, pull, channels := &t.frames[f], t.basis.Sheet(t.pull, f), t.frames[f].residual.Len()
 		pixels := t.like(pull, channels+1)
@@ -140,12 +126,16 @@ func (t *trial) linearise(freedom int) {
 		frame.load = nodes.Slice(channels, channels+1)
 		frame.dx, frame.dy = t.slopes(frame.sheet)
 		frame.motions = t.motions(freedom, t.moved(frame.sheet.Shift()))
-		for c := range channels {
-			simd.AddProduct(pull.Pix(0), frame.dx.Pix(c), nodes.Pix(c))
-			simd.AddProduct(pull.Pix(1), frame.dy.Pix(c), nodes.Pix(c))
-		}
+		frame.pullOnShift(pull)
 	}
 	simd.AddScaled(t.basis.Times(t.pull), t.timeWeight(), t.late)
+}
+
+// pullOnShift sets the pull on a sheet's displacement from that on its colours.
+func (f *frameTrial) pullOnShift(pull Stack) {
+	colours := pull.Colour().Slice(0, f.residual.Len())
+	sumProducts(pull.Pix(0), f.dx, colours)
+	sumProducts(pull.Pix(1), f.dy, colours)
 }
 
 func (t *trial) timeWeight() float32 { return float32(t.mass) / float32(t.basis.Frames) }
@@ -156,16 +146,8 @@ func (a *arena) slopes(sheet Stack) (dx, dy Stack) {
 	const squeezed = 0.3 // the least area that a node is taken to cover
 	alongX, alongY := a.gradient(sheet)
 	ux, vx, uy, vy := alongX.Pix(0), alongX.Pix(1), alongY.Pix(0), alongY.Pix(1)
-	for i := range ux {
-		p, q, r, s := 1+ux[i], uy[i], vx[i], 1+vy[i]
-		det := p*s - q*r
-		if det < squeezed {
-			det = squeezed
-		}
-		inverse := 1 / det
-		ux[i], uy[i], vx[i], vy[i] = -p*inverse, q*inverse, r*inverse, -s*inverse
-	}
-	dx, dy = a.weighted(alongX.Colour(), vy), a.weighted(alongY.Colour(), ux)
+	simd.InvertJacobians(ux, uy, vx, vy, squeezed)
+	dx, dy = a.weighted(alongX.Colour(), ux), a.weighted(alongY.Colour(), vy)
 	for c := range dx.Len() {
 		simd.AddProduct(dx.Pix(c), alongY.Pix(2+c), vx)
 		simd.AddProduct(dy.Pix(c), alongX.Pix(2+c), uy)
@@ -195,39 +177,45 @@ func (t *trial) descent(freedom int, prior float64) []float64 {
 
 // hessian returns the left side of the normal equations.
 func (t *trial) hessian(freedom int, prior float64) *mat.SymDense {
-	const block = 512 // nodes whose Jacobian stays in the cache
+	const (
+		block  = 512  // nodes whose Jacobian stays in the cache
+		enough = 1500 // values that give the sums to a few percent; only the step's length depends on them
+	)
 	b, modes := t.basis, len(t.Scores)
-	n := modes + freedom
-	sums, jacobian := make([]float64, n*n), t.floats(n*block)
+	n, size, filled, skip := modes+freedom, max(block/b.W, 1)*b.W, 0, min(max(b.W*b.H*b.Channels/enough, 1), 4)
+	sums, jacobian := make([]float64, n*n), t.floats(n*size)
+	flush := func() {
+		for k := range n {
+			for j := range k + 1 {
+				sums[j*n+k] += float64(skip) * float64(simd.Dot(jacobian[k*size:][:filled], jacobian[j*size:]))
+			}
+		}
+		filled = 0
+	}
 	for f, frame := range t.frames {
-		root := t.clone(frame.load).Data
-		for i, load := range root {
-			root[i] = sqrt(load)
-		}
-		dx, dy := t.weighted(frame.dx, root), t.weighted(frame.dy, root)
-		var rows []Stack
-		for k := range modes {
-			rows = append(rows, b.Sheet(b.Row(k+1), f))
-		}
-		rows = append(rows, frame.motions...)
-		for lo := 0; lo < len(root); lo += block {
-			size := min(block, len(root)-lo)
-			for c := range frame.residual.Len() {
-				clear(jacobian)
+		root := t.like(frame.load, 1).Data
+		f32.Sqrt(root, frame.load.Data)
+		dx, dy, none := t.weighted(frame.dx, root), t.weighted(frame.dy, root), cleared(t.like(frame.load, 1)).Data
+		for c := range frame.residual.Len() {
+			rows, alongX, alongY := make([][3][]float32, 0, n), dx.Pix(c), dy.Pix(c)
+			for k := range modes {
+				row := b.Sheet(b.Row(k+1), f)
+				rows = append(rows, [3][]float32{row.Pix(0), row.Pix(1), row.Pix(2 + c)})
+			}
+			for _, motion := range frame.motions {
+				rows = append(rows, [3][]float32{motion.Pix(0), motion.Pix(1), none})
+			}
+			for lo := (c + skip/2) % skip * b.W; lo < len(root); lo += skip * b.W {
 				for k, row := range rows {
-					column := jacobian[k*size : (k+1)*size]
-					simd.AddProduct(column, dx.Pix(c)[lo:], row.Pix(0)[lo:])
-					simd.AddProduct(column, dy.Pix(c)[lo:], row.Pix(1)[lo:])
-					if k < modes {
-						simd.AddProduct(column, root[lo:], row.Pix(2 + c)[lo:])
-					}
-					for j := range k + 1 {
-						sums[j*n+k] += float64(simd.Dot(column, jacobian[j*size:]))
-					}
+					simd.Products(jacobian[k*size+filled:][:b.W], alongX[lo:], row[0][lo:], alongY[lo:], row[1][lo:], root[lo:], row[2][lo:])
+				}
+				if filled += b.W; filled == size {
+					flush()
 				}
 			}
 		}
 	}
+	flush()
 	for k := range modes {
 		for j := 0; j <= k && b.Frames > 1; j++ {
 			sums[j*n+k] += float64(t.timeWeight() * simd.Dot(b.Times(b.Row(k+1)), b.Times(b.Row(j+1))))

@@ -35,7 +35,7 @@ func Unpose(sheet Stack, family group.Family) group.Transform {
 	for i, along := range a.energy(dy).Data {
 		detail.Data[i] = sqrt(detail.Data[i]+along) + 1e-4
 	}
-	system := a.like(sheet, systemPlanes)
+	system := cleared(a.like(sheet, systemPlanes))
 	copy(system.Pix(xx), detail.Data)
 	copy(system.Pix(yy), detail.Data)
 	copy(system.Slice(bx, by+1).Data, a.weighted(shift, detail.Data).Data)

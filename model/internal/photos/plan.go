@@ -6,7 +6,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/congeal/congeal/internal/flow"
 	"github.com/congeal/congeal/item"
 	"github.com/congeal/congeal/model/internal/core"
 	"github.com/congeal/congeal/model/internal/pictures"
@@ -136,7 +135,7 @@ func (g *grid) survey(images []*raster.Image, m *core.Model) (window, error) {
 // surround sets the usual region, and returns a window that holds all the regions once they are posed.
 func (g *grid) surround(regions []*raster.Plane, m *core.Model) window {
 	for _, region := range regions {
-		disc := g.bySize(region.W, region.H).Inverse().Mul(flow.Moments(stackOf(region)))
+		disc := g.bySize(region.W, region.H).Inverse().Mul(region.Moments(0).Disc())
 		share := 1 / float64(len(regions))
 		g.X, g.Y, g.Radius = g.X+share*disc.Shift[0], g.Y+share*disc.Shift[1], g.Radius+share*disc.Linear[0][0]
 	}

@@ -102,10 +102,8 @@ func (g *grid) firstPose(m *core.Model, w, h int, region *raster.Plane) group.Tr
 		return pose
 	}
 	usual := group.Shift(g.X, g.Y).Mul(group.Scale(g.Radius, 2))
-	return pose.Mul(m.Pose.Nearest(pose.Inverse().Mul(flow.Moments(stackOf(region))).Mul(usual.Inverse()), g.X, g.Y))
+	return pose.Mul(m.Pose.Nearest(pose.Inverse().Mul(region.Moments(0).Disc()).Mul(usual.Inverse()), g.X, g.Y))
 }
-
-func stackOf(p *raster.Plane) flow.Stack { return flow.Stack{W: p.W, H: p.H, Data: p.Pix} }
 
 // cut returns the part of an image that surrounds the posed grid, or all of it, in a
 // sheet's units and no finer than the grid, with the map from its pixels to the image's.
