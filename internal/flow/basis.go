@@ -30,6 +30,8 @@ type Basis struct {
 	// Rows holds the mean and then the modes, each as long as one deviation, so that
 	// scores have a variance of about 1.
 	Rows []float32
+	// Object weighs the pixels of a drawing, from 0 for ground to 1. It is empty if all count.
+	Object Stack
 }
 
 // Modes returns the number of modes.
@@ -44,15 +46,22 @@ func (b *Basis) Vector(scores []float64) []float32 { return b.vector(nil, scores
 func (b *Basis) vector(a *arena, scores []float64) []float32 {
 	sum := a.floats(b.Len())
 	copy(sum, b.Row(0))
+	b.addModes(sum, scores)
+	return sum
+}
+
+func (b *Basis) addModes(sum []float32, scores []float64) {
 	for k, score := range scores {
 		simd.AddScaled(sum, float32(score), b.Row(k+1))
 	}
-	return sum
 }
 
 // Halve returns the same model on a grid half as fine.
 func (b *Basis) Halve() *Basis {
 	half := &Basis{Shape: Shape{(b.W + 1) / 2, (b.H + 1) / 2, b.Channels, b.Frames}}
+	if b.Object.Data != nil {
+		half.Object = b.Object.Halve()
+	}
 	for k := range b.Modes() + 1 {
 		for f := range b.Frames {
 			sheet := b.Sheet(b.Row(k), f).Halve()

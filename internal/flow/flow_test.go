@@ -64,7 +64,7 @@ func TestScatterIsTheTransposeOfReading(t *testing.T) {
 }
 
 func TestRefineRecoversScoresAndPose(t *testing.T) {
-	b := &Basis{Shape{48, 40, 1, 1}, make([]float32, 3*3*48*40)}
+	b := &Basis{Shape: Shape{48, 40, 1, 1}, Rows: make([]float32, 3*3*48*40)}
 	copy(b.Sheet(b.Row(0), 0).Colour().Data, stackFrom(48, 40, texture).Data)
 	copy(b.Row(1), stackFrom(48, 40, func(_, y float64) float32 { return float32(math.Cos(y / 6)) }).Data)
 	copy(b.Sheet(b.Row(2), 0).Colour().Data, stackFrom(48, 40, func(x, _ float64) float32 { return float32(x / 50) }).Data)

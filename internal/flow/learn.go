@@ -18,36 +18,96 @@ type Lesson struct {
 	Tensors []float32 // sum of the drawings' structure tensors, three planes a frame
 }
 
-// LessonSizes returns the lengths of a lesson's fields.
-func (b *Basis) LessonSizes() (moments, pulls, tensors int) {
-	return (b.Modes() + 1) * (b.Modes() + 1), len(b.Rows), 3 * b.Frames * b.W * b.H
+// LessonSizes returns the lengths of the fields of a lesson for so many modes.
+func (s Shape) LessonSizes(modes int) (moments, pulls, tensors int) {
+	return (modes + 1) * (modes + 1), (modes + 1) * s.Len(), 3 * s.Frames * s.W * s.H
 }
 
-// Study is [Basis.Refine], and adds what the subject teaches to the lesson.
-func (b *Basis) Study(subject Subject, start Fit, search Search, lesson Lesson) Fit {
-	t := b.refine(subject, start, search)
-	defer t.release()
-	if t.mass == 0 {
-		return t.Fit
+// Add adds subjects' scores, and for each a vector: its pull, or itself for [Regress].
+func (l Lesson) Add(scores [][]float64, vectors []float32) {
+	var all []float64
+	for _, one := range scores {
+		all = append(append(all, 1), one...)
+	}
+	if count := len(scores); count > 0 {
+		width := len(all) / count
+		simd.MulAddTransposed(l.Moments, all, all, width, count, width)
+		simd.MulAddTransposed(l.Pulls, single(all), vectors, width, count, len(vectors)/count)
+	}
+}
+
+// Regress returns the basis that best gives the vectors of a lesson from their scores.
+func Regress(shape Shape, lesson Lesson) *Basis {
+	b, rows := &Basis{Shape: shape, Rows: make([]float32, len(lesson.Pulls))}, len(lesson.Pulls)/shape.Len()
+	simd.MulAdd(b.Rows, single(lesson.precision()), lesson.Pulls, rows, rows, b.Len())
+	return b
+}
+
+// Study moves each fit by one step of [Basis.Refine], and adds what its subject then teaches to the lesson.
+func (b *Basis) Study(subjects []Subject, fits []*Fit, search Search, lesson Lesson) {
+	const batch = 8 // pulls that are added to the lesson in one pass over it
+	a := borrow()
+	defer a.release()
+	pulls, scores := a.floats(min(batch, len(fits))*b.Len()), [][]float64(nil)
+	for i, fit := range fits {
+		t := b.try(subjects[i], *fit, search)
+		if t.mass > 0 {
+			t = t.study(subjects[i], search, lesson)
+			copy(pulls[len(scores)*b.Len():], t.pull)
+			scores = append(scores, t.Scores)
+		}
+		*fit = t.Fit
+		if t.release(); len(scores) == batch || i == len(fits)-1 {
+			lesson.Add(scores, pulls[:len(scores)*b.Len()])
+			scores = nil
+		}
+	}
+}
+
+// study takes the step, leaves the pull in the trial that it returns, and adds the tensors to the lesson.
+func (t *trial) study(subject Subject, search Search, lesson Lesson) *trial {
+	const slight = 0.2 // share of the cost that a step may promise to save, and be believed without a new drawing
+	b := t.basis
+	if change, saving := t.solve(search, nil); saving > slight {
+		t = t.advance(subject, search, change)
+	} else if saving > 0 {
+		t.extrapolate(change, saving)
 	}
 	t.linearise(0)
 	for f, frame := range t.frames {
 		// No node may count for more than one pixel, or a step for all subjects would overshoot on some.
-		share, pull := t.like(frame.load, 1).Data, b.Sheet(t.pull, f)
+		share, pull, tensor := t.like(frame.load, 1).Data, b.Sheet(t.pull, f), t.like(frame.load, 3)
 		f32.Clamp(share, frame.load.Data, 1, math.MaxFloat32)
 		f32.Reciprocal(share, share)
 		copy(pull.Data, t.weighted(pull, share).Data)
-		tensor := t.like(pull, 3)
 		t.setTensor(tensor, frame.dx, frame.dy, t.weighted(frame.load, share).Data)
 		simd.AddScaled(Stack{b.W, b.H, lesson.Tensors}.Slice(3*f, 3*f+3).Data, 1, tensor.Data)
 	}
 	copy(b.Times(t.pull), t.late)
-	z := append([]float64{1}, t.Scores...)
-	for k, factor := range z {
-		simd.AddScaled(lesson.Moments[k*len(z):(k+1)*len(z)], factor, z)
-		simd.AddScaled(lesson.Pulls[k*b.Len():(k+1)*b.Len()], float32(factor), t.pull)
+	return t
+}
+
+// extrapolate moves a linearised trial by a change that is small enough for the linearisation to hold.
+func (t *trial) extrapolate(change []float64, saving float64) {
+	b, modes := t.basis, len(t.Scores)
+	vector := t.floats(b.Len())
+	clear(vector)
+	b.addModes(vector, change[:modes])
+	for f, frame := range t.frames {
+		moved, pull, drawn := b.Sheet(vector, f), b.Sheet(t.pull, f), t.like(frame.load, 1).Data
+		for i, motion := range frame.motions {
+			simd.AddScaled(moved.Shift().Data, float32(change[modes+i]), motion.Data)
+		}
+		dx, dy := t.weighted(frame.dx, frame.load.Data), t.weighted(frame.dy, frame.load.Data)
+		for c := range frame.residual.Len() {
+			simd.Products(drawn, dx.Pix(c), moved.Pix(0), dy.Pix(c), moved.Pix(1), frame.load.Data, moved.Pix(2+c))
+			simd.AddScaled(pull.Pix(2+c), -1, drawn)
+		}
+		frame.pullOnShift(pull)
 	}
-	return t.Fit
+	simd.AddScaled(t.late, -1, b.Times(vector))
+	t.Fit = t.stepped(change, 1)
+	t.Error *= 1 - saving
 }
 
 // Learn moves the basis to lower the error in the pixels of the lesson's subjects, while a
@@ -60,9 +120,7 @@ func (b *Basis) Learn(lesson Lesson, velocity []float32) {
 	a := borrow()
 	defer a.release()
 	rows, count := b.Modes()+1, float32(lesson.Moments[0])
-	step := Basis{b.Shape, a.floats(len(b.Rows))}
-	clear(step.Rows)
-	simd.MulAdd(step.Rows, single(lesson.Precision()), lesson.Pulls, rows, rows, b.Len())
+	step := Regress(b.Shape, lesson)
 	for f := range b.Frames {
 		tensor := a.halve(Stack{b.W, b.H, lesson.Tensors}.Slice(3*f, 3*f+3))
 		simd.Scale(tensor.Data, 1/count)
@@ -70,13 +128,13 @@ func (b *Basis) Learn(lesson Lesson, velocity []float32) {
 			change, row := b.Sheet(step.Row(k), f), b.Sheet(b.Row(k), f)
 			smoothStep(change.Shift(), row.Shift(), tensor)
 			if k > 0 {
-				simd.AddScaled(change.Colour().Data, -smoothing, row.Colour().Data)
-				simd.AddScaled(change.Colour().Data, smoothing, a.blur(row.Colour(), 1).Data)
+				used := a.used
+				simd.AddScaled(change.Colour().Data, smoothing, a.mix(1, a.blur(row.Colour(), 1), -1, row.Colour()).Data)
+				a.used = used
 			}
 		}
 	}
-	simd.Scale(velocity, momentum)
-	simd.AddScaled(velocity, rate, step.Rows)
+	simd.Combine(velocity, momentum, velocity, rate, step.Rows, 0)
 	simd.AddScaled(b.Rows, 1, velocity)
 }
 
@@ -95,8 +153,8 @@ func smoothStep(pull, shift, tensor Stack) {
 	copy(pull.Data, a.double(change, pull.W, pull.H).Data)
 }
 
-// Precision returns the inverse of the moments, with a slight ridge for modes that no subject uses.
-func (l Lesson) Precision() []float64 {
+// precision returns the inverse of the moments, with a slight ridge for modes that no subject uses.
+func (l Lesson) precision() []float64 {
 	n := int(sqrt(float32(len(l.Moments))) + 0.5)
 	moments := mat.NewDense(n, n, append([]float64(nil), l.Moments...))
 	for k := 1; k < n; k++ {

@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"cmp"
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
@@ -50,47 +51,62 @@ type Search struct {
 // Refine lowers the difference between the subject and the drawn model by Gauss-Newton
 // steps on the scores and the pose.
 func (b *Basis) Refine(subject Subject, start Fit, search Search) Fit {
-	best := b.refine(subject, start, search)
-	defer best.release()
-	return best.Fit
-}
-
-func (b *Basis) refine(subject Subject, start Fit, search Search) *trial {
-	const reuse, settled = 3, 2e-3 // steps that share a Hessian; relative gain that ends the search
-	best, freedom := b.try(subject, start, search), search.Pose.Freedom()
-	unknowns := len(start.Scores) + freedom
-	var hessian mat.Cholesky
-	for step := 0; step < search.Steps && unknowns > 0; step++ {
-		best.linearise(freedom)
-		if step%reuse == 0 && !hessian.Factorize(best.hessian(freedom, search.Prior)) {
-			break
-		}
-		var change mat.VecDense
-		if hessian.SolveVecTo(&change, mat.NewVecDense(unknowns, best.descent(freedom, search.Prior))) != nil {
-			break
+	const reuse, settled = 3, 2e-3 // steps that share a Hessian; share of the cost that a step must save
+	best, hessian := b.try(subject, start, search), new(mat.Cholesky)
+	for step := range search.Steps {
+		if step%reuse == 0 {
+			hessian.Reset()
 		}
 		before := best.Cost
-		for _, length := range []float64{1, 0.3} {
-			next := b.try(subject, best.stepped(change.RawVector().Data, length, freedom), search)
-			if next.Cost < best.Cost {
-				best, next = next, best
-			}
-			if next.release(); best.Cost < before {
-				break
-			}
+		if change, saving := best.solve(search, hessian); saving > settled/2 {
+			best = best.advance(subject, search, change)
 		}
 		if !(best.Cost < before*(1-settled)) {
 			break
 		}
 	}
-	return best
+	defer best.release()
+	return best.Fit
+}
+
+// solve returns the Gauss-Newton change of the scores and then the pose, and the share of
+// the cost that it promises to save. It fills in a hessian that is empty or nil.
+func (t *trial) solve(search Search, hessian *mat.Cholesky) (change []float64, saving float64) {
+	freedom := search.Pose.Freedom()
+	unknowns := len(t.Scores) + freedom
+	if unknowns == 0 || t.mass == 0 {
+		return nil, 0
+	}
+	t.linearise(freedom)
+	if hessian = cmp.Or(hessian, new(mat.Cholesky)); hessian.IsEmpty() && !hessian.Factorize(t.hessian(freedom, search.Prior)) {
+		return nil, 0
+	}
+	change, descent := make([]float64, unknowns), t.descent(freedom, search.Prior)
+	if hessian.SolveVecTo(mat.NewVecDense(unknowns, change), mat.NewVecDense(unknowns, descent)) != nil {
+		return nil, 0
+	}
+	return change, simd.Dot(change, descent) / (t.mass * t.Cost)
+}
+
+// advance returns the trial at the whole change or a part of it, and releases t. If neither costs less, it returns t.
+func (t *trial) advance(subject Subject, search Search, change []float64) *trial {
+	for _, length := range []float64{1, 0.3} {
+		next := t.basis.try(subject, t.stepped(change, length), search)
+		if next.Cost < t.Cost {
+			t.release()
+			return next
+		}
+		next.release()
+	}
+	return t
 }
 
 // stepped returns the fit moved along a change of its scores and then its pose.
-func (t *trial) stepped(change []float64, length float64, freedom int) Fit {
-	fit := Fit{Scores: slices.Clone(t.Scores), Pose: t.Pose}
+func (t *trial) stepped(change []float64, length float64) Fit {
+	fit := t.Fit
+	fit.Scores = slices.Clone(t.Scores)
 	simd.AddScaled(fit.Scores, length, change)
-	if freedom > 0 {
+	if len(change) > len(fit.Scores) {
 		var twist group.Twist
 		copy(twist[:], change[len(fit.Scores):])
 		fit.Pose = fit.Pose.Mul(twist.Times(length).Exp().About(middle(t.basis.W, t.basis.H)...))

@@ -38,11 +38,14 @@ func (b *Basis) try(subject Subject, fit Fit, search Search) *trial {
 		sheet, view := b.Sheet(vector, f), a.look(picture, fit.Pose, b.W, b.H)
 		origins, weight := a.origins(sheet.Shift()), view.Seen
 		drawn := a.read(sheet.Colour(), origins, simd.GatherCubic)
-		whole += float64(b.W * b.H)
+		counted := b.Object
 		if given := picture.Len(); given < b.Channels {
-			inner := a.interior(drawn.Slice(given, given+1)).Data
-			weight, whole = a.weighted(weight, inner), whole-float64(b.W*b.H)+total(inner)
-			drawn = drawn.Slice(0, given)
+			counted, drawn = a.interior(drawn.Slice(given, given+1)), drawn.Slice(0, given)
+		}
+		if counted.Data == nil {
+			whole += float64(b.W * b.H)
+		} else {
+			weight, whole = a.weighted(weight, counted.Data), whole+total(counted.Data)
 		}
 		if search.Relight {
 			a.relight(view.Colour, drawn, weight.Data)

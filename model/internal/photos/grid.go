@@ -92,16 +92,16 @@ func (g *grid) dim() int { return 2 + g.Channels + min(g.Frames-1, 1) }
 // frame maps the grid to the common frame.
 func (g *grid) frame() group.Transform { return group.Planar(g.Pixel, 0, g.Left, 0, g.Pixel, g.Top) }
 
-// rest returns where node i of a sheet lies in the common frame before it moves, and
-// the size of a sheet's unit in a tuple, for coordinate d.
-func (g *grid) rest(i, d int) (origin, unit float64) {
+// rest returns where coordinate d of the first node lies in a tuple before it moves, how that
+// changes with the node's column and row, and the size in a tuple of a sheet's unit.
+func (g *grid) rest(d int, base float64) (first, across, down, unit float64) {
 	switch d {
 	case 0:
-		return g.Left + g.Pixel*float64(i%g.W), g.Pixel
+		return base * g.Left, base * g.Pixel, 0, g.Pixel
 	case 1:
-		return g.Top + g.Pixel*float64(i/g.W), g.Pixel
+		return base * g.Top, 0, base * g.Pixel, g.Pixel
 	}
-	return 0, g.Weight
+	return 0, 0, 0, g.Weight
 }
 
 // tuples returns a vector as a bag in the common frame, for a base of 1. A base of 0
@@ -111,9 +111,11 @@ func (g *grid) tuples(vector []float32, base float64) bag.Bag {
 	for f := range g.Frames {
 		sheet, rows := g.Sheet(vector, f), tuples.Data[f*n*tuples.Dim:]
 		for d := range sheet.Len() {
-			for i, v := range sheet.Pix(d) {
-				origin, unit := g.rest(i, d)
-				rows[i*tuples.Dim+d] = base*origin + unit*float64(v)
+			first, across, down, unit := g.rest(d, base)
+			for y := range g.H {
+				for x, v := range sheet.Pix(d)[y*g.W:][:g.W] {
+					rows[(y*g.W+x)*tuples.Dim+d] = first + across*float64(x) + down*float64(y) + unit*float64(v)
+				}
 			}
 		}
 		for i := 0; i < n && g.Frames > 1; i++ {
@@ -129,10 +131,12 @@ func (g *grid) vector(tuples []float64, base float64) []float32 {
 	for f := range g.Frames {
 		sheet, rows := g.Sheet(vector, f), tuples[f*n*dim:]
 		for d := range sheet.Len() {
-			pix := sheet.Pix(d)
-			for i := range pix {
-				origin, unit := g.rest(i, d)
-				pix[i] = float32((rows[i*dim+d] - base*origin) / unit)
+			first, across, down, unit := g.rest(d, base)
+			for y := range g.H {
+				pix := sheet.Pix(d)[y*g.W:][:g.W]
+				for x := range pix {
+					pix[x] = float32((rows[(y*g.W+x)*dim+d] - (first + across*float64(x) + down*float64(y))) / unit)
+				}
 			}
 		}
 		if g.Frames > 1 {

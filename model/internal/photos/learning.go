@@ -24,44 +24,50 @@ const (
 // pose to lower the error in the drawn pixels. Under the mean criterion only the items move.
 type learning struct {
 	Round    int
-	Basis    *flow.Basis // nil until it differs from the model
+	Basis    *flow.Basis // nil until the first round has regressed the sources' vectors on their scores
 	Velocity []float32
 }
 
 func (*learning) Next(*core.Fit) rounds.Round { return rounds.Round{Label: "learning to draw"} }
 
-func (p *learning) basis(f *core.Fit) *flow.Basis {
-	if p.Basis != nil {
-		return p.Basis
-	}
-	return gridOf(f.Model).basis(f.Model)
-}
-
-func lessonIn(sum *rounds.Sum, b *flow.Basis) flow.Lesson {
-	moments, pulls, tensors := b.LessonSizes()
+func lessonIn(sum *rounds.Sum, m *core.Model) flow.Lesson {
+	moments, pulls, tensors := gridOf(m).LessonSizes(m.Rank())
 	return flow.Lesson{Moments: sum.Vector("moments", moments), Pulls: sum.Plane("pulls", pulls), Tensors: sum.Plane("tensors", tensors)}
 }
 
 func (p *learning) Step(ctx context.Context, f *core.Fit, c core.Chunk, sum *rounds.Sum) error {
-	b, search := p.basis(f), flow.Search{Steps: 1, Pose: f.Model.Pose, Prior: scorePrior}
+	var subjects []flow.Subject
+	var fits []*flow.Fit
+	lesson := lessonIn(sum, f.Model)
 	for _, m := range c.Active {
 		s := m.Work.(*source)
-		if p.Round == 0 {
-			s.Scores, m.Aligned = scaleScores(f.Model, f.Model.Scores(m.Aligned), -1), bag.Bag{}
+		if p.Basis != nil {
+			subjects, fits = append(subjects, s.subject()), append(fits, &s.Fit)
+			continue
 		}
-		if s.Fit = b.Study(s.subject(), s.Fit, search, lessonIn(sum, b)); s.Seen > 0 {
-			sum.Count("error", s.Error)
+		s.Scores = scaleScores(f.Model, f.Model.Scores(m.Aligned), -1)
+		lesson.Add([][]float64{s.Scores}, s.Vector)
+		s.Vector, m.Aligned = nil, bag.Bag{}
+	}
+	if fits != nil {
+		p.Basis.Study(subjects, fits, flow.Search{Pose: f.Model.Pose, Prior: scorePrior}, lesson)
+	}
+	for _, fit := range fits {
+		if fit.Seen > 0 {
+			sum.Count("error", fit.Error)
 		}
 	}
 	return ctx.Err()
 }
 
 func (p *learning) Reduce(f *core.Fit, total *rounds.Sum) (bool, error) {
-	g := gridOf(f.Model)
-	p.Basis = p.basis(f)
-	lesson := lessonIn(total, p.Basis)
+	g, lesson := gridOf(f.Model), lessonIn(total, f.Model)
 	if lesson.Moments[0] < 2 {
 		return false, core.TooFew(int(lesson.Moments[0]))
+	}
+	if p.Basis == nil {
+		p.Basis = flow.Regress(g.Shape, lesson)
+		return false, nil
 	}
 	lesson.Error = total.Number("error") / lesson.Moments[0]
 	f.History = append(f.History, core.Step{Stage: "drawing", Objective: lesson.Error * g.Spread * g.Spread})
@@ -82,7 +88,7 @@ func (p *learning) Reduce(f *core.Fit, total *rounds.Sum) (bool, error) {
 // adopt sets the model to the principal components of a basis whose scores have the given
 // moments. It returns the matrix that takes (scores, 1) to the new scores, in deviations.
 func adopt(m *core.Model, g *grid, b *flow.Basis, oneFirst []float64) []float64 {
-	width, size := b.Modes()+1, len(m.Mean.Data)
+	width, size := b.Modes()+1, g.nodes()*g.dim()
 	sums := subspace.Moments{Width: width, ZZ: make([]float64, width*width), ZY: make([]float64, width*size)}
 	modes := make([]float64, width*size) // the last, for the 1, stays zero
 	for i := range width {

@@ -21,7 +21,7 @@ const (
 )
 
 // matching is the stage that matches every item to the mean by a smooth flow, which
-// sharpens the mean. It leaves the members' Aligned tuples, with their colours weighted.
+// sharpens the mean. It leaves each source's Vector, and a part of its tuples in Aligned.
 type matching struct {
 	Round int
 	Marks []float64 // x, y of each known landmark on the grid; NaN if no item has it
@@ -52,7 +52,7 @@ func (p *matching) Step(ctx context.Context, f *core.Fit, c core.Chunk, sum *rou
 			s.Pose = s.Pose.Mul(flow.Unpose(g.Sheet(vector, 0), f.Model.Pose))
 		}
 		if p.Round == matchingRounds-1 {
-			m.Aligned = g.tuples(vector, 1)
+			s.Vector, m.Aligned = vector, g.thinned(vector)
 		}
 		simd.AddScaled(sum.Plane("vectors", g.Len()), 1, vector)
 		simd.AddProduct(sum.Plane("squares", g.Len()), vector, vector)
@@ -66,8 +66,13 @@ func (p *matching) Reduce(f *core.Fit, total *rounds.Sum) (bool, error) {
 	mean, squares := total.Planes["vectors"], total.Planes["squares"]
 	simd.Scale(mean, 1/count)
 	var variance [2]float64 // of position and of colour, at a node
-	for i := range len(mean) - len(g.Times(mean)) {
-		variance[min(i/(g.W*g.H)%(2+g.Channels)/2, 1)] += float64(squares[i]/count-mean[i]*mean[i]) / float64(g.nodes())
+	for frame := range g.Frames {
+		means, sums := g.Sheet(mean, frame), g.Sheet(squares, frame)
+		for d := range means.Len() {
+			for i, v := range means.Pix(d) {
+				variance[min(d/2, 1)] += float64(sums.Data[d*g.W*g.H+i]/count-v*v) / float64(g.nodes())
+			}
+		}
 	}
 	f.History = append(f.History, core.Step{Stage: "matching", Objective: max(variance[1], 0) * g.Spread * g.Spread / float64(g.Channels)})
 	if p.Round++; p.Round == matchingRounds {
@@ -94,6 +99,21 @@ func (p *matching) Reduce(f *core.Fit, total *rounds.Sum) (bool, error) {
 	}
 	f.Model.Mean = g.tuples(mean, 1)
 	return false, nil
+}
+
+// thinned returns enough of a vector's tuples to give its first scores, which the learning then moves.
+func (g *grid) thinned(vector []float32) bag.Bag {
+	const enough, golden = 1000, 0.6180339887498949 // multiples of the golden ratio fall in no pattern of the grid
+	tuples := g.tuples(vector, 1)
+	if tuples.Len() < 2*enough {
+		return tuples
+	}
+	rows := make([]int32, enough)
+	for k := range rows {
+		_, jitter := math.Modf(float64(k) * golden)
+		rows[k] = int32((float64(k) + jitter) * float64(tuples.Len()) / enough)
+	}
+	return tuples.Select(rows)
 }
 
 // toView maps the item's coordinates to the grid's.

@@ -49,7 +49,7 @@ func (p method) Plan(f *core.Fit, sample []item.Item) ([]core.Stage, error) {
 	}
 	g.store(f.Model)
 	f.Chunk = min(max(f.Count/16, 4), 64) // a chunk's sums are as large as the model
-	return []core.Stage{new(posing), new(matching), &core.Components{Passes: 3}, new(learning), new(measuring)}, nil
+	return []core.Stage{new(posing), new(matching), &core.Components{Passes: 2}, new(learning), new(measuring)}, nil
 }
 
 func middleOf[T any](all []T, measure func(T) int) int {

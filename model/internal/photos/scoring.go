@@ -42,7 +42,7 @@ func (p *measuring) Step(ctx context.Context, f *core.Fit, c core.Chunk, sum *ro
 		}
 		return ctx.Err()
 	}
-	b := g.basis(model)
+	b := pyramidOf(model)[0]
 	for i, m := range c.Active {
 		s := m.Work.(*source)
 		probes := slices.Concat(s.Scores, []float64{1})

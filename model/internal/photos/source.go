@@ -20,6 +20,7 @@ type source struct {
 	Keys     []int           // the picture that each of the model's frames shows
 	ToItem   group.Transform // from the pictures' pixels
 	First    group.Transform // the pose before any fitting
+	Vector   []float32       // its sheets and times, from the matching until there is a basis
 	flow.Fit
 }
 
