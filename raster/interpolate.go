@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/congeal/congeal/internal/simd"
+	"github.com/congeal/congeal/warp"
 )
 
 var (
@@ -25,55 +26,102 @@ func inverseFilter(pole float64, radius int) []float32 {
 // border is how many times a source's edge is repeated, so that no tap needs a bounds test.
 const border = 2
 
-// scratch holds pointers to slices of floats, which are too large to allocate for every frame.
-var scratch sync.Pool
+// A source is a plane or a volume with a border, ready to interpolate.
+type source[T simd.Float] struct {
+	simd.Source[T]
+	taps  *simd.Taps
+	holed bool // some sample is not finite
 
-// interpolate runs a warp on a source that load yields by rows, and hands each output row to store.
-func interpolate[T simd.Float](w *warp, fill T, mayHaveHoles bool, load, store func(y int, row []T)) {
-	stride := w.srcW + 2*border
-	size := stride * (w.srcH + 2*border)
-	buffer, ok := scratch.Get().(*[]T)
+	samples, spare, row []T
+}
+
+// sources holds those that are done with, which are too large to allocate for every frame.
+var sources sync.Pool
+
+// newSource reads a source by rows. A size whose depth is 0 is a plane's. Put the result in sources after use.
+func newSource[T simd.Float](size [3]int, how Interpolation, fill T, mayHaveHoles bool, load func(y, z int, row []T)) *source[T] {
+	s, ok := sources.Get().(*source[T])
 	if !ok {
-		buffer = new([]T)
+		s = new(source[T])
 	}
-	defer scratch.Put(buffer)
-	needed := size + stride + w.w
-	if w.how == Spline {
-		needed += size // for the coefficients
+	padded, margin := NewExtent(size[0]+2*border, size[1]+2*border, 1), 0
+	if size[2] > 0 {
+		padded.D, margin = size[2]+2*border, border
 	}
-	*buffer = slices.Grow((*buffer)[:0], needed)[:needed]
-	src, sums, row, spare := (*buffer)[:size], (*buffer)[size:][:stride], (*buffer)[size+stride:][:w.w], (*buffer)[size+stride+w.w:]
-	for y := range w.srcH + 2*border {
-		line := src[y*stride:][:stride]
-		load(min(max(y-border, 0), w.srcH-1), line[border:][:w.srcW])
+	s.samples = resized(s.samples, padded.Len())
+	s.Source = simd.Source[T]{Pix: s.samples, Row: padded.W, Slice: padded.W * padded.H, Fill: fill}
+	s.Origin = border + border*s.Row + margin*s.Slice
+	for axis, n := range size {
+		s.Lo[axis], s.Hi[axis] = -0.5, float32(n)-0.5
+	}
+	for r := range padded.H * padded.D {
+		line := s.Pix[r*s.Row:][:s.Row]
+		load(min(max(r%padded.H-border, 0), size[1]-1), max(min(r/padded.H-margin, size[2]-1), 0), line[border:][:size[0]])
 		for k := range border {
-			line[k], line[stride-1-k] = line[border], line[stride-1-border]
+			line[k], line[s.Row-1-k] = line[border], line[s.Row-1-border]
 		}
 	}
-	taps := &cubicTaps
-	switch samples, single := any(src).([]float32); {
-	case w.how == Linear:
-		taps = &linearTaps
-	case w.how == Spline && single && (!mayHaveHoles || finite(simd.Dot(src, src))):
-		from, to := Plane{stride, size / stride, samples}, Plane{stride, size / stride, any(spare).([]float32)}
-		from.Filter(&to, splineFilter, splineFilter)
-		src, taps = spare, &splineTaps
+	s.taps, s.holed = &cubicTaps, mayHaveHoles && !finite(simd.Dot(s.Pix, s.Pix))
+	switch samples, single := any(s.Pix).([]float32); {
+	case how == Linear:
+		s.taps = &linearTaps
+	case how == Spline && single && !s.holed:
+		s.spare = resized(s.spare, padded.Len())
+		(&Grid{padded, samples}).Filter(&Grid{padded, any(s.spare).([]float32)}, splineFilter, splineFilter, splineFilter)
+		s.Pix, s.taps = s.spare, &splineTaps
 	}
+	return s
+}
+
+func resized[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
+
+// interpolateLines runs a planar affine map, and hands each output row to store with the index of its first pixel.
+func (s *source[T]) interpolateLines(w *planar, store func(first int, values []T)) {
+	s.row = resized(s.row, w.w+s.Row)
+	row, sums := s.row[:w.w], s.row[w.w:]
 	for y := range w.h {
-		s := w.span(y)
-		fillAround(row, s, fill)
-		if inner := row[s.lo:s.hi]; len(inner) > 0 {
-			u, v := s.x+border, s.y+border
+		span := w.span(y)
+		fillAround(row, span, s.Fill)
+		if inner := row[span.lo:span.hi]; len(inner) > 0 {
+			u, v := span.x+border, span.y+border
 			if single, ok := any(inner).([]float32); ok && w.isShift() {
-				shiftRow(single, any(src).([]float32), any(sums).([]float32), u, v, taps)
+				shiftRow(single, any(s.Pix).([]float32), any(sums).([]float32), u, v, s.taps)
 			} else {
-				simd.Resample(inner, src, stride, u, v, w.m[0], w.m[3], taps)
+				simd.Resample(inner, s.Pix, s.Row, u, v, w.m[0], w.m[3], s.taps)
 			}
-			if mayHaveHoles && !finite(simd.Dot(inner, inner)) {
-				mend(inner, src, stride, u, v, w.m[0], w.m[3])
+			for i := 0; s.holed && i < len(inner); i++ {
+				if !finite(inner[i]) {
+					inner[i] = s.mended([]float64{span.x + float64(i)*w.m[0], span.y + float64(i)*w.m[3]})
+				}
 			}
 		}
-		store(y, row)
+		store(y*w.w, row)
+	}
+}
+
+// interpolateAt is interpolateLines for any positions.
+func (s *source[T]) interpolateAt(positions warp.Positions, store func(first int, values []T)) {
+	first := 0
+	for at := range positions {
+		if s.row = resized(s.row, len(at[0])); s.taps == &linearTaps {
+			s.Linear(s.row, at)
+		} else {
+			s.Cubic(s.row, at, s.taps)
+		}
+		for i := 0; s.holed && i < len(s.row); i++ {
+			if finite(s.row[i]) {
+				continue
+			}
+			p, inside := make([]float64, 0, 3), true
+			for axis := 0; axis < 3 && at[axis] != nil; axis++ {
+				p, inside = append(p, float64(at[axis][i])), inside && at[axis][i] >= s.Lo[axis] && at[axis][i] < s.Hi[axis]
+			}
+			if inside {
+				s.row[i] = s.mended(p)
+			}
+		}
+		store(first, s.row)
+		first += len(s.row)
 	}
 }
 
@@ -88,39 +136,25 @@ func shiftRow(dst, src, sums []float32, x, y float64, taps *simd.Taps) {
 
 func finite[T simd.Float](v T) bool { return !math.IsNaN(float64(v * 0)) }
 
-// mend redoes the pixels of a row that touched a hole, linearly from their finite neighbours.
-func mend[T simd.Float](dst, src []T, stride int, x, y, dx, dy float64) {
-	for i := range dst {
-		if finite(dst[i]) {
-			continue
-		}
-		u, v := x+float64(i)*dx, y+float64(i)*dy
-		if dst[i] = src[int(v+0.5)*stride+int(u+0.5)]; !finite(dst[i]) {
-			continue
-		}
-		var sum, total float64
-		for corner := range 4 {
-			column, row := int(u)+corner%2, int(v)+corner/2
-			if value := src[row*stride+column]; finite(value) {
-				weight := (1 - math.Abs(u-float64(column))) * (1 - math.Abs(v-float64(row)))
-				sum, total = sum+weight*float64(value), total+weight
-			}
-		}
-		dst[i] = T(sum / total)
+// mended returns the value at a position that touches a hole, linearly from its finite neighbours.
+func (s *source[T]) mended(p []float64) T {
+	strides, nearest := [3]int{1, s.Row, s.Slice}, s.Origin
+	for axis, v := range p {
+		nearest += int(math.Floor(v+0.5)) * strides[axis]
 	}
-}
-
-// interpolateWide warps samples that single precision would round.
-func (w *warp) interpolateWide(dst, src []byte, t Type, fill float64) {
-	load := func(y int, row []float64) {
-		for x := range row {
-			row[x] = t.Get(src[(y*w.srcW+x)*t.Size():])
+	if !finite(s.Pix[nearest]) {
+		return s.Pix[nearest]
+	}
+	var sum, total float64
+	for corner := range 1 << len(p) {
+		index, weight := s.Origin, 1.0
+		for axis, v := range p {
+			whole := math.Floor(v) + float64(corner>>axis&1)
+			index, weight = index+int(whole)*strides[axis], weight*(1-math.Abs(v-whole))
+		}
+		if value := s.Pix[index]; finite(value) {
+			sum, total = sum+weight*float64(value), total+weight
 		}
 	}
-	store := func(y int, row []float64) {
-		for x, v := range row {
-			t.Put(dst[(y*w.w+x)*t.Size():], v)
-		}
-	}
-	interpolate(w, fill, t.IsFloat(), load, store)
+	return T(sum / total)
 }

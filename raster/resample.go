@@ -1,11 +1,15 @@
 package raster
 
 import (
+	"cmp"
+	"fmt"
 	"image"
 	"image/color"
-	"math"
+	"iter"
 
 	"github.com/congeal/congeal/group"
+	"github.com/congeal/congeal/internal/simd"
+	"github.com/congeal/congeal/warp"
 )
 
 // An Interpolation is how values between pixels are found.
@@ -21,20 +25,55 @@ const (
 	Spline Interpolation = "spline"
 )
 
+// A Geometry is the size of an image, and where it lies.
+type Geometry struct {
+	W, H int
+	D    int // the slices; 0 if they do not matter, as for a planar transform
+	// ToWorld is as [Image.ToWorld].
+	ToWorld group.Transform
+}
+
+// Geometry returns that of the image. D is 0 if there is one slice.
+func (m *Image) Geometry() Geometry {
+	if m.Slices == 1 {
+		return Geometry{W: m.W, H: m.H}
+	}
+	return Geometry{m.W, m.H, m.Slices, m.ToWorld}
+}
+
+// Size returns the voxels along x, y and z, with at least one slice.
+func (g Geometry) Size() [3]int { return [3]int{g.W, g.H, max(g.D, 1)} }
+
+// String returns the size, as in "640 x 480".
+func (g Geometry) String() string {
+	if g.D > 0 {
+		return fmt.Sprintf("%d x %d x %d", g.W, g.H, g.D)
+	}
+	return fmt.Sprintf("%d x %d", g.W, g.H)
+}
+
 // Resample sets dst(x) = src(t x), and fill where t x is outside src, which
 // reaches half a pixel past its outer centres. The result is NaN only where the
 // nearest pixel is: holes do not grow.
 func Resample(dst, src *Plane, t group.Transform, how Interpolation, fill float32) {
-	w := newWarp(t, src.W, src.H, dst.W, dst.H, how)
-	if w.how != Nearest {
-		interpolate(w, fill, true, func(y int, row []float32) { copy(row, src.Row(y)) }, func(y int, row []float32) { copy(dst.Row(y), row) })
-		return
-	}
-	for y := range dst.H {
-		row, s := dst.Row(y), w.span(y)
-		fillAround(row, s, fill)
-		for i := range s.hi - s.lo {
-			row[s.lo+i] = src.Pix[w.nearest(s, i)]
+	ResampleGrid(dst.Grid(), src.Grid(), warp.Transform{Matrix: t}, how, fill)
+}
+
+// ResampleGrid is [Resample] in two or three dimensions, through any warp. A planar transform moves every slice alike.
+func ResampleGrid(dst, src *Grid, t warp.Transform, how Interpolation, fill float32) {
+	r := newResampling(t, false, src.Size(), dst.Size(), how)
+	in, out := len(src.Pix)/r.parts(), len(dst.Pix)/r.parts()
+	for part := range r.parts() {
+		from, to := src.Pix[part*in:][:in], dst.Pix[part*out:][:out]
+		if r.how != Nearest {
+			load := func(y, z int, row []float32) { copy(row, from[(z*src.H+y)*src.W:]) }
+			interpolate(r, fill, true, load, func(first int, values []float32) { copy(to[first:], values) })
+			continue
+		}
+		for i, at := range r.nearest(src.W, src.W*src.H) {
+			if to[i] = fill; at >= 0 {
+				to[i] = from[at]
+			}
 		}
 	}
 }
@@ -42,145 +81,171 @@ func Resample(dst, src *Plane, t group.Transform, how Interpolation, fill float3
 // Warp returns the width x height image whose every plane is m(t x), as [Resample]
 // defines it. Values are rounded and clamped to the type. Nearest keeps Indexed.
 func (m *Image) Warp(t group.Transform, width, height int, how Interpolation, fill float64) *Image {
-	w := newWarp(t, m.W, m.H, width, height, how)
-	if m.Indexed != nil && how == Nearest {
-		return FromPaletted(w.copyIndices(m.Indexed, fill))
-	}
+	return m.Pull(warp.Transform{Matrix: t}, Geometry{W: width, H: height}, how, fill)
+}
+
+// Pull is [Image.Warp] in two or three dimensions, through any warp: from an item to the common frame.
+// Where to has no slices or no place in the world, the result keeps m's.
+func (m *Image) Pull(t warp.Transform, to Geometry, how Interpolation, fill float64) *Image {
+	return m.resample(t, false, to, how, fill)
+}
+
+// Push is [Image.Pull] through the inverse of t: from the common frame to an item.
+func (m *Image) Push(t warp.Transform, to Geometry, how Interpolation, fill float64) *Image {
+	return m.resample(t, true, to, how, fill)
+}
+
+func (m *Image) resample(t warp.Transform, inverse bool, to Geometry, how Interpolation, fill float64) *Image {
 	l := m.Layout
-	l.W, l.H = width, height
+	l.W, l.H, l.Slices = to.W, to.H, cmp.Or(to.D, m.Slices)
+	r := newResampling(t, inverse, [3]int{m.W, m.H, m.Slices}, [3]int{l.W, l.H, l.Slices}, how)
+	if m.Indexed != nil && how == Nearest && l.Slices == 1 {
+		return FromPaletted(r.copyIndices(m.Indexed, fill))
+	}
 	out, size := NewImage(l), m.Type.Size()
-	for p := range m.Planes() {
-		dst, src := out.PlaneBytes(p), m.PlaneBytes(p)
+	out.ToWorld = cmp.Or(to.ToWorld, m.ToWorld)
+	// The slices of one channel are a whole set of channels apart.
+	in, plane := m.W*m.H*m.Channels, l.W*l.H
+	for p := range r.parts() * m.Channels {
+		src := m.Data[p*m.W*m.H*size:]
+		row := func(y, z int) []byte { return src[(z*in+y*m.W)*size:] }
+		place := func(i int) []byte { return out.Data[((p+i/plane*m.Channels)*plane+i%plane)*size:] }
 		switch {
-		case w.how == Nearest:
+		case r.how == Nearest:
 			blank := make([]byte, size)
 			m.Type.Put(blank, fill)
-			w.copySamples(dst, src, m.W, blank)
+			r.copySamples(place, src, m.W, in, blank)
 		case size <= 2 || m.Type == Float32:
-			interpolate(w, float32(fill), m.Type.IsFloat(),
-				func(y int, row []float32) { decode(row, src[y*m.W*size:], m.Type) },
-				func(y int, row []float32) { encode(dst[y*width*size:], row, m.Type) })
-		default:
-			w.interpolateWide(dst, src, m.Type, fill)
+			interpolate(r, float32(fill), m.Type.IsFloat(),
+				func(y, z int, values []float32) { decode(values, row(y, z), m.Type) },
+				func(first int, values []float32) { encode(place(first), values, m.Type) })
+		default: // single precision would round these
+			interpolate(r, fill, m.Type.IsFloat(),
+				func(y, z int, values []float64) {
+					for x, from := 0, row(y, z); x < len(values); x++ {
+						values[x] = m.Type.Get(from[x*size:])
+					}
+				},
+				func(first int, values []float64) {
+					for x, to := 0, place(first); x < len(values); x++ {
+						m.Type.Put(to[x*size:], values[x])
+					}
+				})
 		}
 	}
 	return out
 }
 
-// A warp maps a grid of output pixels into a source.
-type warp struct {
-	m          [6]float64
-	srcW, srcH int
-	w, h       int
-	how        Interpolation
+// A resampling says where the voxels of an output fall in a source.
+type resampling struct {
+	how       Interpolation
+	from, to  [3]int // the depths are 0 if each slice is done alone
+	slices    int
+	positions warp.Positions
+	lines     *planar // the same map, if it is planar and affine
 }
 
-func newWarp(t group.Transform, srcW, srcH, w, h int, how Interpolation) *warp {
-	whole := true
-	for _, v := range t.Entries() {
-		whole = whole && v == math.Round(v)
+func newResampling(t warp.Transform, inverse bool, from, to [3]int, how Interpolation) *resampling {
+	r := &resampling{how: how, from: from, to: to, slices: from[2]}
+	dim := t.Dim()
+	if from[2] != to[2] {
+		dim = 3
 	}
-	if whole { // every output pixel falls on a centre
-		how = Nearest
+	if inverse && t.Field == nil {
+		t.Matrix, inverse = t.Matrix.Inverse(), false
 	}
-	return &warp{m: t.Entries(), srcW: srcW, srcH: srcH, w: w, h: h, how: how}
-}
-
-func (w *warp) isShift() bool { return w.m[0] == 1 && w.m[1] == 0 && w.m[3] == 0 && w.m[4] == 1 }
-
-// A span is the pixels [lo, hi) of an output row that fall in the source; pixel lo falls at (x, y).
-type span struct {
-	lo, hi int
-	x, y   float64
-}
-
-func (w *warp) span(row int) span {
-	x, y := w.m[1]*float64(row)+w.m[2], w.m[4]*float64(row)+w.m[5]
-	lo, hi := 0.0, float64(w.w)
-	for _, axis := range [2][3]float64{{x, w.m[0], float64(w.srcW)}, {y, w.m[3], float64(w.srcH)}} {
-		if start, step, size := axis[0], axis[1], axis[2]; step != 0 {
-			a, b := (-0.5-start)/step, (size-0.5-start)/step
-			lo, hi = max(lo, math.Floor(min(a, b))), min(hi, math.Floor(max(a, b))+2)
+	if r.positions = t.Forward(dim, to); inverse {
+		r.positions = t.Backward(dim, to)
+	}
+	if dim == 2 {
+		r.from[2], r.to[2] = 0, 0
+	}
+	if dim == 2 && t.Field == nil && t.Matrix.IsAffine() {
+		if r.lines = (&planar{t.Matrix.Entries(), from[0], from[1], to[0], to[1]}); r.lines.isWhole() {
+			r.how = Nearest
 		}
 	}
-	if !(lo < hi) {
-		return span{}
-	}
-	// The bounds above are generous; the ends are settled by the test that keeps reads in range.
-	inside := func(i int) bool {
-		u, v := x+w.m[0]*float64(i), y+w.m[3]*float64(i)
-		return u >= -0.5 && u < float64(w.srcW)-0.5 && v >= -0.5 && v < float64(w.srcH)-0.5
-	}
-	s := span{lo: int(lo), hi: int(hi)}
-	for s.lo < s.hi && !inside(s.lo) {
-		s.lo++
-	}
-	for s.lo < s.hi && !inside(s.hi-1) {
-		s.hi--
-	}
-	s.x, s.y = x+w.m[0]*float64(s.lo), y+w.m[3]*float64(s.lo)
-	return s
+	return r
 }
 
-// nearestPixel returns the source pixel under pixel lo+i of a span.
-func (w *warp) nearestPixel(s span, i int) (x, y int) {
-	return min(int(s.x+w.m[0]*float64(i)+0.5), w.srcW-1), min(int(s.y+w.m[3]*float64(i)+0.5), w.srcH-1)
-}
+// parts returns how many times the map is run for one channel.
+func (r *resampling) parts() int { return r.slices / max(r.from[2], 1) }
 
-// nearest is nearestPixel as an index into a plane.
-func (w *warp) nearest(s span, i int) int {
-	x, y := w.nearestPixel(s, i)
-	return y*w.srcW + x
-}
-
-func fillAround[T any](row []T, s span, fill T) {
-	for _, outside := range [2][]T{row[:s.lo], row[s.hi:]} {
-		for i := range outside {
-			outside[i] = fill
-		}
+func interpolate[T simd.Float](r *resampling, fill T, mayHaveHoles bool, load func(y, z int, row []T), store func(first int, values []T)) {
+	s := newSource(r.from, r.how, fill, mayHaveHoles, load)
+	defer sources.Put(s)
+	if r.lines != nil {
+		s.interpolateLines(r.lines, store)
+	} else {
+		s.interpolateAt(r.positions, store)
 	}
 }
 
-// copySamples warps a plane of samples the size of blank, whose rows are stride samples apart.
-func (w *warp) copySamples(dst, src []byte, stride int, blank []byte) {
-	size := len(blank)
-	for y := range w.h {
-		row, s := dst[y*w.w*size:][:w.w*size], w.span(y)
-		for _, outside := range [2][]byte{row[:s.lo*size], row[s.hi*size:]} {
-			for done := copy(outside, blank); done < len(outside); done *= 2 {
-				copy(outside[done:], outside[:done])
+// nearest yields the index of each output voxel and of the source's that is nearest, or -1 outside.
+func (r *resampling) nearest(row, slice int) iter.Seq2[int, int] {
+	return func(yield func(int, int) bool) {
+		done, strides := 0, [3]int{1, row, slice}
+		for at := range r.positions {
+			for i := range at[0] {
+				index := 0
+				for axis := 0; axis < 3 && at[axis] != nil && index >= 0; axis++ {
+					if p := float64(at[axis][i]) + 0.5; p >= 0 && p < float64(r.from[axis]) {
+						index += int(p) * strides[axis]
+					} else {
+						index = -1
+					}
+				}
+				if !yield(done+i, index) {
+					return
+				}
 			}
+			done += len(at[0])
 		}
-		row = row[s.lo*size : s.hi*size]
-		for i := range s.hi - s.lo {
-			u, v := w.nearestPixel(s, i)
-			from := src[(v*stride+u)*size:]
-			if w.isShift() {
-				copy(row, from)
-				break
-			}
-			switch size {
-			case 1:
-				row[i] = from[0]
-			case 2:
-				le.PutUint16(row[2*i:], le.Uint16(from))
-			case 4:
-				le.PutUint32(row[4*i:], le.Uint32(from))
-			default:
-				le.PutUint64(row[8*i:], le.Uint64(from))
-			}
+	}
+}
+
+// copySamples copies samples the size of blank. place finds an output voxel, and row and slice are the source's strides.
+func (r *resampling) copySamples(place func(i int) []byte, src []byte, row, slice int, blank []byte) {
+	if r.lines != nil {
+		r.lines.copySamples(place(0), src, row, blank)
+		return
+	}
+	var dst []byte
+	size, plane := len(blank), r.to[0]*r.to[1]
+	for i, at := range r.nearest(row, slice) {
+		if len(dst) == 0 {
+			dst = place(i)[:plane*size]
 		}
+		from := blank
+		if at >= 0 {
+			from = src[at*size:]
+		}
+		copySample(dst, from, size)
+		dst = dst[size:]
+	}
+}
+
+func copySample(dst, src []byte, size int) {
+	switch size {
+	case 1:
+		dst[0] = src[0]
+	case 2:
+		le.PutUint16(dst, le.Uint16(src))
+	case 4:
+		le.PutUint32(dst, le.Uint32(src))
+	default:
+		le.PutUint64(dst, le.Uint64(src))
 	}
 }
 
 // copyIndices warps a palette image. A fill of 0 is index 0, the background of
 // a label image; any other is the entry nearest to that grey level.
-func (w *warp) copyIndices(src *image.Paletted, fill float64) *image.Paletted {
+func (r *resampling) copyIndices(src *image.Paletted, fill float64) *image.Paletted {
 	blank := []byte{0}
 	if Uint8.Put(blank, fill); blank[0] != 0 {
 		blank[0] = byte(src.Palette.Index(color.Gray{Y: blank[0]}))
 	}
-	dst := image.NewPaletted(image.Rect(0, 0, w.w, w.h), src.Palette)
-	w.copySamples(dst.Pix, src.Pix, src.Stride, blank)
+	dst := image.NewPaletted(image.Rect(0, 0, r.to[0], r.to[1]), src.Palette)
+	r.copySamples(func(int) []byte { return dst.Pix }, src.Pix, src.Stride, 0, blank)
 	return dst
 }
