@@ -4,20 +4,22 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"image"
 	"slices"
 
+	"github.com/congeal/congeal/bag"
+	"github.com/congeal/congeal/format/transforms"
 	"github.com/congeal/congeal/group"
 	"github.com/congeal/congeal/internal/parallel"
 	"github.com/congeal/congeal/item"
 	"github.com/congeal/congeal/raster"
+	"github.com/congeal/congeal/warp"
 )
 
 // ApplyOptions say how to move items. The zero value works.
 type ApplyOptions struct {
 	// Inverse goes from the common frame back to each item's own.
 	Inverse bool
-	// Crop keeps only the largest rectangle of the common frame that every ok item covers,
+	// Crop keeps only the largest rectangle or box of the common frame that every ok item covers,
 	// and makes its corner the origin. With Inverse it says that the input was so cropped,
 	// which for images is also seen from Sizes.
 	Crop bool
@@ -31,46 +33,25 @@ type ApplyOptions struct {
 	Status []item.Status
 	// Sizes, if not nil, are those of the images that the transforms were found on.
 	// Images must then have them. Cropping points or going back from a crop needs them.
-	Sizes []image.Point
+	Sizes []raster.Geometry
+	// Frame is the grid of the common frame. If it is zero, each image keeps its size.
+	Frame raster.Geometry
+	// Warps, if not nil, gives the local warp that goes with each transform.
+	Warps warp.Source
 }
 
-// A Mapping takes positions between the items and the common frame.
-type Mapping struct {
-	// Crop is the part of the common frame that is kept. It is empty if all is.
-	Crop       image.Rectangle
-	transforms []group.Transform
-	inverse    bool
+// For returns o with all that a table holds beside its matrices.
+func (o ApplyOptions) For(t transforms.Table) ApplyOptions {
+	o.Status, o.Sizes, o.Frame, o.Warps = t.Status, t.Sizes, t.Frame, t.Warps
+	return o
 }
 
-// NewMapping returns the mapping that [Apply] uses, for points that are not in a collection.
-func NewMapping(transforms []group.Transform, o ApplyOptions) (*Mapping, error) {
-	if o.Status != nil && len(o.Status) != len(transforms) || o.Sizes != nil && len(o.Sizes) != len(transforms) {
-		return nil, errors.New("there must be a status and a size for each transform, or none")
+// Validate returns an error if the options can never work.
+func (o ApplyOptions) Validate() error {
+	if !slices.Contains([]raster.Interpolation{"", raster.Nearest, raster.Linear, raster.Cubic, raster.Spline}, o.Interpolation) {
+		return fmt.Errorf("there is no interpolation %q", o.Interpolation)
 	}
-	m := &Mapping{transforms: transforms, inverse: o.Inverse}
-	if !o.Crop {
-		return m, nil
-	}
-	if o.Sizes == nil {
-		return nil, errors.New("the crop depends on the size of the aligned images, and the transforms have no width and height")
-	}
-	if m.Crop = covered(transforms, o.Sizes, o.Status); m.Crop.Empty() {
-		return nil, errors.New("no area is covered by every item, so there is nothing to crop to")
-	}
-	return m, nil
-}
-
-// toItem returns the map from the common frame, as cropped, to item i.
-func (m *Mapping) toItem(i int) group.Transform {
-	return m.transforms[i].Mul(group.Shift(float64(m.Crop.Min.X), float64(m.Crop.Min.Y)))
-}
-
-// Move returns the map from a position in input i to its place in the output.
-func (m *Mapping) Move(i int) group.Transform {
-	if m.inverse {
-		return m.toItem(i)
-	}
-	return m.toItem(i).Inverse()
+	return nil
 }
 
 // Applied is a collection whose items are moved each time that they are read,
@@ -82,18 +63,17 @@ type Applied struct {
 	Fill          float64
 	Labels        bool // the images were found to be labels or masks
 
-	sizes   []image.Point
 	typical raster.Layout
 }
 
 // Apply brings images or point sets into the common frame, or back. Item i moves by
-// transforms[i], with all of its channels and slices. It reads a few items, to choose defaults.
-func Apply(ctx context.Context, items item.Collection, transforms []group.Transform, o ApplyOptions) (*Applied, error) {
-	if items.Len() != len(transforms) {
-		return nil, fmt.Errorf("there are %d transforms and %d items; they pair by order, so the counts must agree", len(transforms), items.Len())
+// matrices[i] and any warp, with all of its channels and slices. It reads a few items, to choose defaults.
+func Apply(ctx context.Context, items item.Collection, matrices []group.Transform, o ApplyOptions) (*Applied, error) {
+	if items.Len() != len(matrices) {
+		return nil, fmt.Errorf("there are %d transforms and %d items; they pair by order, so the counts must agree", len(matrices), items.Len())
 	}
-	if !slices.Contains([]raster.Interpolation{"", raster.Nearest, raster.Linear, raster.Cubic, raster.Spline}, o.Interpolation) {
-		return nil, fmt.Errorf("there is no interpolation %q", o.Interpolation)
+	if err := o.Validate(); err != nil {
+		return nil, err
 	}
 	look, err := inspect(ctx, items)
 	if err != nil {
@@ -107,13 +87,17 @@ func Apply(ctx context.Context, items item.Collection, transforms []group.Transf
 				return nil, err
 			}
 		}
-		if size := image.Pt(look.typical.W, look.typical.H); o.Inverse && len(o.Sizes) == items.Len() && size != o.Sizes[look.first] {
-			o.Crop = o.Crop || covered(transforms, o.Sizes, o.Status).Size() == size
-		}
 	}
-	a.sizes = o.Sizes
-	if a.Mapping, err = NewMapping(transforms, o); err != nil {
+	if a.Mapping, err = NewMapping(matrices, o); err != nil {
 		return nil, err
+	}
+	// Images that were cropped show it by their size.
+	given := raster.Geometry{W: look.typical.W, H: look.typical.H, D: look.typical.Slices}
+	if look.images > 0 && o.Inverse && !o.Crop && o.Sizes != nil && !a.fits(look.first, given) {
+		o.Crop = true
+		if cropped, err := NewMapping(matrices, o); err == nil && cropped.fits(look.first, given) {
+			a.Mapping = cropped
+		}
 	}
 	return a, nil
 }
@@ -139,12 +123,12 @@ func (a *Applied) choose(look inspection, o ApplyOptions) {
 }
 
 // sizesOf reads every image for its size, which is zero for one that is skipped.
-func sizesOf(ctx context.Context, items item.Collection) ([]image.Point, error) {
-	sizes := make([]image.Point, items.Len())
+func sizesOf(ctx context.Context, items item.Collection) ([]raster.Geometry, error) {
+	sizes := make([]raster.Geometry, items.Len())
 	return sizes, parallel.For(ctx, len(sizes), func(i int) error {
 		m, err := item.Image(items, i)
 		if err == nil {
-			sizes[i] = image.Pt(m.W, m.H)
+			sizes[i] = m.Geometry()
 		} else if errors.Is(err, item.ErrSkipped) {
 			return nil
 		}
@@ -161,50 +145,58 @@ func (a *Applied) Item(i int) (item.Item, error) {
 	case err != nil:
 		return item.Item{}, err
 	case it.Image != nil && a.Interpolation != "":
-		it.Image, err = a.warp(i, it.Image)
+		it.Image, err = a.moveImage(i, it.Image)
 		return it, err
 	case it.Points.Dim >= 2 && a.Interpolation == "":
-		it.Points = it.Points.Moved(a.Move(i), 2)
-		return it, nil
+		dim := min(it.Points.Dim, a.dim)
+		move, err := a.Mover(i, dim)
+		if err != nil {
+			return item.Item{}, fmt.Errorf("%s: %w", a.Name(i), err)
+		}
+		moved := bag.Bag{Dim: it.Points.Dim, Data: slices.Clone(it.Points.Data)}
+		for p := range slices.Chunk(moved.Data, moved.Dim) {
+			move(p[:dim])
+		}
+		return item.Item{Points: moved, Dropped: it.Dropped}, nil
 	}
 	return item.Item{}, fmt.Errorf("%s is %s; transforms apply either to images or to points in them", a.Name(i), it.Form())
 }
 
-// sizeFor returns the sizes that input i must have and that its output has, given the size that it has.
-func (a *Applied) sizeFor(i int, given image.Point) (in, out image.Point) {
-	own := given
-	if a.sizes != nil && a.sizes[i] != (image.Point{}) {
-		own = a.sizes[i]
+func (a *Applied) moveImage(i int, m *raster.Image) (*raster.Image, error) {
+	given := raster.Geometry{W: m.W, H: m.H, D: m.Slices}
+	in, out := a.geometries(i, given)
+	if !a.fits(i, given) {
+		if in.D == 0 {
+			given.D = 0
+		}
+		return nil, fmt.Errorf("%s is %v pixels, and its transform is for %v", a.Name(i), given, in)
 	}
-	common := own
-	if !a.Crop.Empty() {
-		common = a.Crop.Size()
+	t, err := a.Transform(i)
+	if err != nil {
+		return nil, err
+	}
+	if m.Slices == 1 && in.D != 1 && a.dim == 3 { // a projection along z
+		if t, err = flattened(t); err != nil {
+			return nil, fmt.Errorf("%s has one slice: %w", a.Name(i), err)
+		}
+		out = raster.Geometry{W: out.W, H: out.H}
+	}
+	if out.ToWorld == (group.Transform{}) && m.ToWorld != out.ToWorld {
+		out.ToWorld = m.ToWorld.Mul(a.cropShift())
 	}
 	if a.inverse {
-		return common, own
+		return m.Push(t, out, a.Interpolation, a.Fill), nil
 	}
-	return own, common
-}
-
-func (a *Applied) warp(i int, m *raster.Image) (*raster.Image, error) {
-	in, out := a.sizeFor(i, image.Pt(m.W, m.H))
-	if in != image.Pt(m.W, m.H) {
-		return nil, fmt.Errorf("%s is %d x %d pixels, and its transform is for %d x %d", a.Name(i), m.W, m.H, in.X, in.Y)
-	}
-	source := a.toItem(i)
-	if a.inverse {
-		source = source.Inverse()
-	}
-	return m.Warp(source, out.X, out.Y, a.Interpolation, a.Fill), nil
+	return m.Pull(t, out, a.Interpolation, a.Fill), nil
 }
 
 func (a *Applied) blank(i int) *raster.Image {
 	l := a.typical
-	given := image.Pt(l.W, l.H)
-	if known := slices.IndexFunc(a.sizes, func(s image.Point) bool { return s != image.Point{} }); known >= 0 {
+	given := raster.Geometry{W: l.W, H: l.H}
+	if known := slices.IndexFunc(a.sizes, func(g raster.Geometry) bool { return g.W > 0 }); known >= 0 {
 		given = a.sizes[known]
 	}
-	_, out := a.sizeFor(i, given)
+	_, out := a.geometries(i, given)
 	l.W, l.H = 1, 1
-	return raster.NewImage(l).Warp(group.Shift(1, 1), out.X, out.Y, raster.Nearest, a.Fill) // all outside
+	return raster.NewImage(l).Pull(warp.Transform{Matrix: group.Shift(1, 1)}, out, raster.Nearest, a.Fill) // all outside
 }

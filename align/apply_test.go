@@ -45,7 +45,7 @@ func TestAppliedPointsAndImagesAgree(t *testing.T) {
 	moves := []group.Transform{group.Shift(3.5, -2), group.Rotation(0.1).About(20, 15)}
 	points := bag.Bag{Dim: 3, Data: []float64{18, 14, 7}}
 	for _, crop := range []bool{false, true} {
-		o := align.ApplyOptions{Crop: crop, Sizes: []image.Point{{X: 40, Y: 30}, {X: 40, Y: 30}}}
+		o := align.ApplyOptions{Crop: crop, Sizes: []raster.Geometry{{W: 40, H: 30}, {W: 40, H: 30}}}
 		_, images := applyAll(t, item.Images(ramp, ramp), moves, o)
 		_, moved := applyAll(t, item.Bags(points, points), moves, o)
 		o.Inverse = true
@@ -87,7 +87,7 @@ func TestCropIsTheLargestCoveredRectangle(t *testing.T) {
 			}
 		}
 		status := []item.Status{item.NoMatch, item.OK, item.OK, item.OK}
-		m, err := align.NewMapping(moves, align.ApplyOptions{Crop: true, Status: status, Sizes: slices.Repeat([]image.Point{{X: w, Y: h}}, 4)})
+		m, err := align.NewMapping(moves, align.ApplyOptions{Crop: true, Status: status, Sizes: slices.Repeat([]raster.Geometry{{W: w, H: h}}, 4)})
 		if err != nil || !inside(m.Crop) || m.Crop.Dx()*m.Crop.Dy() != best {
 			t.Fatalf("got %v, %v; want an area of %d", m, err, best)
 		}
@@ -117,7 +117,7 @@ func TestApplyChoosesDefaults(t *testing.T) {
 
 func TestApplyRefusesAnotherSize(t *testing.T) {
 	m := raster.NewImage(raster.Layout{W: 20, H: 15})
-	applied, err := align.Apply(t.Context(), item.Images(m), []group.Transform{group.Identity()}, align.ApplyOptions{Sizes: []image.Point{{X: 40, Y: 30}}})
+	applied, err := align.Apply(t.Context(), item.Images(m), []group.Transform{group.Identity()}, align.ApplyOptions{Sizes: []raster.Geometry{{W: 40, H: 30}}})
 	if err == nil {
 		_, err = applied.Item(0)
 	}

@@ -34,7 +34,7 @@ func TestAStoredAlignmentOpensWholeAndWorks(t *testing.T) {
 		t.Errorf("the model does not survive being read and written: %v", err)
 	}
 	table, err := transforms.Read("testdata/version1/transforms.csv")
-	if err != nil || len(table.Names) != 10 || table.Names[9] != "threes.npy#9" || table.Sizes[0].X != 28 {
+	if err != nil || len(table.Names) != 10 || table.Names[9] != "threes.npy#9" || table.Sizes[0].W != 28 {
 		t.Fatal(table, err)
 	}
 	within(t, aligned(t, sample.Threes()[:10], align.Options{Model: model}), table.Transforms, 1)

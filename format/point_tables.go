@@ -13,7 +13,6 @@ import (
 	"strings"
 
 	"github.com/congeal/congeal/format/table"
-	"github.com/congeal/congeal/group"
 	"github.com/congeal/congeal/internal/parallel"
 )
 
@@ -27,6 +26,16 @@ type PointTables struct {
 	FirstFrame *int
 	// PixelSize is the length of a pixel in the tables' units. If 0, they must be in pixels.
 	PixelSize float64
+	// SliceStep is the same along z. Only transforms in three dimensions need it.
+	SliceStep float64
+}
+
+// A PointMover moves the points of each item. align.Mapping is one.
+type PointMover interface {
+	// Dim returns 2 if z is left alone, and otherwise 3.
+	Dim() int
+	// Mover returns the function that moves, in place, a point of item i that has so many coordinates.
+	Mover(i, coordinates int) (func(p []float64), error)
 }
 
 func isTable(path string) bool {
@@ -53,9 +62,9 @@ func FindTables(paths []string, as As) []string {
 	return c.Paths()
 }
 
-// Move writes the tables as CSV, with x and y of the points in item i moved by move(i), and
+// Move writes the tables as CSV, with their positions moved, and
 // returns how many points that was. The target is a .csv file for one table, or else a folder.
-func (p PointTables) Move(ctx context.Context, target string, names []string, move func(i int) group.Transform) (int, error) {
+func (p PointTables) Move(ctx context.Context, target string, names []string, mover PointMover) (int, error) {
 	if len(p.Paths) != 1 && len(p.Paths) != len(names) {
 		return 0, fmt.Errorf("there are %d transforms and %d tables; they pair by order, so the counts must agree", len(names), len(p.Paths))
 	}
@@ -63,18 +72,13 @@ func (p PointTables) Move(ctx context.Context, target string, names []string, mo
 	if err != nil {
 		return 0, err
 	}
-	moves := make([]group.Transform, len(names))
-	pixel := group.Scale(cmp.Or(p.PixelSize, 1), 2)
-	for i := range moves {
-		moves[i] = pixel.Mul(move(i)).Mul(pixel.Inverse())
-	}
 	total := 0
 	err = parallel.Ordered(ctx, len(targets), func(i int) (int, error) {
-		t, err := p.read(i, names)
+		t, err := p.read(i, names, mover.Dim())
 		if err != nil {
 			return 0, err
 		}
-		return len(t.frames), create(targets[i], func(file *os.File) error { return t.write(file, moves) })
+		return len(t.frames), create(targets[i], func(file *os.File) error { return t.write(file, mover) })
 	}, func(_, points int) error {
 		total += points
 		return nil
@@ -103,19 +107,20 @@ func (p PointTables) targets(target string) ([]string, error) {
 // A pointTable is a table whose positions have been found.
 type pointTable struct {
 	*table.Table
-	x, y   int   // columns
+	axes   []int // the columns of x, y and any z that is moved
+	unit   [3]float64
 	frames []int // the item of each row
 }
 
-func (p PointTables) read(i int, names []string) (t pointTable, err error) {
+func (p PointTables) read(i int, names []string, dim int) (t pointTable, err error) {
 	path := p.Paths[i]
 	if t.Table, err = table.ReadFile(path, table.Axes...); errors.Is(err, table.ErrNoRows) {
 		return t, nil // a frame in which nothing was found
 	} else if err != nil {
 		return t, err
 	}
-	frame := p.frameColumn(t.Table)
-	columns := slices.DeleteFunc(positionColumns(t.Table), func(c int) bool { return c == frame })
+	frame := p.frameColumn(t.Table, dim, len(p.Paths) < len(names))
+	columns := slices.DeleteFunc(positionColumns(t.Table, dim), func(c int) bool { return c == frame })
 	alone := len(p.Paths) < len(names)
 	switch {
 	case alone && frame < 0:
@@ -124,9 +129,12 @@ func (p PointTables) read(i int, names []string) (t pointTable, err error) {
 	case len(columns) < 2 || len(columns) > 3:
 		return t, fmt.Errorf("%s: cannot tell which columns are the position; name them x and y", path)
 	}
-	t.x, t.y = columns[0], columns[1]
-	if t.Header != nil && p.PixelSize == 0 && isPhysical(t.Header[t.x]) {
-		return t, fmt.Errorf("%s: column %q is not in pixels; give --pixel-size in its unit", path, t.Header[t.x])
+	t.axes, t.unit = columns[:min(dim, len(columns))], [3]float64{cmp.Or(p.PixelSize, 1), cmp.Or(p.PixelSize, 1), cmp.Or(p.SliceStep, 1)}
+	if len(t.axes) == 3 && p.SliceStep == 0 && (p.PixelSize != 0 || t.Header != nil && isPhysical(t.Header[t.axes[2]])) {
+		return t, fmt.Errorf("%s: the transforms move z too; give --slice-step in its unit, which is 1 if z counts slices", path)
+	}
+	if t.Header != nil && p.PixelSize == 0 && isPhysical(t.Header[t.axes[0]]) {
+		return t, fmt.Errorf("%s: column %q is not in pixels; give --pixel-size in its unit", path, t.Header[t.axes[0]])
 	}
 	if p.PixelSize == 0 && t.Column("spot id", "position x") >= 0 {
 		return t, fmt.Errorf("%s: TrackMate gives positions in the movie's own unit; give --pixel-size, which is 1 if that is pixels", path)
@@ -140,13 +148,13 @@ func (p PointTables) read(i int, names []string) (t pointTable, err error) {
 }
 
 // positionColumns returns the columns of x, y and any z. Of napari's axes, however many, x is the last.
-func positionColumns(t *table.Table) []int {
+func positionColumns(t *table.Table, dim int) []int {
 	var axes []int
 	for c := t.Column("axis-0"); c >= 0; c = t.Column(fmt.Sprint("axis-", len(axes))) {
 		axes = slices.Insert(axes, 0, c)
 	}
 	if len(axes) >= 2 {
-		return axes[:2]
+		return axes[:min(dim, len(axes))]
 	}
 	return t.Coordinates()
 }
@@ -157,12 +165,14 @@ func isPhysical(column string) bool {
 	return len(words) > 1 && slices.Contains([]string{"nm", "um", "µm", "μm", "micron", "microns", "mm", "cm"}, words[len(words)-1])
 }
 
-func (p PointTables) frameColumn(t *table.Table) int {
+func (p PointTables) frameColumn(t *table.Table, dim int, alone bool) int {
 	switch {
 	case p.FrameColumn != "":
 		return t.Column(p.FrameColumn)
-	case t.Column("axis-2") >= 0: // napari's points in a movie
+	case t.Column("axis-2") >= 0 && (alone || dim == 2): // napari's points in a movie
 		return t.Column("axis-0")
+	case dim == 3: // a slice is then a place
+		return t.Column("frame", "t", "item", "name")
 	}
 	return t.Column("frame", "t", "slice", "item", "name")
 }
@@ -208,7 +218,7 @@ func (p PointTables) numberedFrames(t *table.Table, column, count int) ([]int, e
 	return frames, nil
 }
 
-func (t pointTable) write(w io.Writer, moves []group.Transform) error {
+func (t pointTable) write(w io.Writer, mover PointMover) error {
 	out := table.NewWriter(w, t.Header...)
 	if len(t.Rows) == 0 {
 		return out.Flush()
@@ -217,6 +227,7 @@ func (t pointTable) write(w io.Writer, moves []group.Transform) error {
 	for c := range texts {
 		texts[c] = t.Text(c)
 	}
+	moves := map[int]func([]float64){}
 	for row, frame := range t.frames {
 		for c := range cells {
 			// Other cells keep their text, but for decimal commas: a table has one decimal mark.
@@ -226,15 +237,26 @@ func (t pointTable) write(w io.Writer, moves []group.Transform) error {
 				}
 			}
 		}
-		x, errX := t.Number(row, t.x)
-		y, errY := t.Number(row, t.y)
-		if err := cmp.Or(errX, errY); err != nil {
-			return err
+		var point [3]float64
+		for axis, c := range t.axes {
+			v, err := t.Number(row, c)
+			if err != nil {
+				return err
+			}
+			if point[axis] = v / t.unit[axis]; math.IsInf(v, 0) {
+				return t.Errorf(row, "the position is infinite")
+			}
 		}
-		if math.IsInf(x, 0) || math.IsInf(y, 0) {
-			return t.Errorf(row, "the position is infinite")
+		if moves[frame] == nil {
+			var err error
+			if moves[frame], err = mover.Mover(frame, len(t.axes)); err != nil {
+				return t.Errorf(row, "%w", err)
+			}
 		}
-		cells[t.x], cells[t.y] = moves[frame].ApplyXY(x, y)
+		moves[frame](point[:len(t.axes)])
+		for axis, c := range t.axes {
+			cells[c] = point[axis] * t.unit[axis]
+		}
 		out.Row(cells...)
 	}
 	return out.Flush()

@@ -1,35 +1,41 @@
-// Package transforms reads and writes transforms.csv: a planar transform for each item.
+// Package transforms reads and writes transforms.csv, which has a transform for each item, and the warps beside it.
 //
-// The columns m00, m01, m02, m10, m11 and m12 are the top rows of the matrix M
-// that maps the common frame to the item: aligned(x) = item(M x).
+// A row holds the matrix M that maps the common frame to the item: aligned(x) = item(M x), or
+// item(M (x + u(x))) if the row has a warp u. The columns m00 to m12 are the rows of M for x and y.
 package transforms
 
 import (
+	"errors"
 	"fmt"
-	"image"
 	"io"
-	"math"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/congeal/congeal/format/table"
 	"github.com/congeal/congeal/group"
-	"github.com/congeal/congeal/internal/limit"
 	"github.com/congeal/congeal/item"
+	"github.com/congeal/congeal/raster"
+	"github.com/congeal/congeal/warp"
 )
 
 // A Table has an entry for each item in every slice that is not nil.
 type Table struct {
 	Names      []string
 	Transforms []group.Transform
+	// Projective asks for the columns m20 to m22 even if no transform needs them. It is never read.
+	Projective bool
+	// Warps is nil if no item has a warp. That of a table that was read opens their file at each call.
+	Warps warp.Source
 	// Status is never nil when read: a table without the column has every item ok.
 	Status []item.Status
-	// Scores are written if they are not nil, and never read.
-	Scores []float64
-	// Sizes are the items' sizes in pixels, if known; 0 x 0 for an unreadable item.
+	// Scores and Uncertainty are written if they are not nil, and never read.
+	Scores, Uncertainty []float64
+	// Sizes are the items' own, if known; zero for an unreadable item.
 	// They let points and cropped images find the same crop as the images did.
-	Sizes []image.Point
+	Sizes []raster.Geometry
+	// Frame is the grid that all items are written on. If it is zero, each keeps its own size.
+	Frame raster.Geometry
 }
 
 // A Column is an extra column to write.
@@ -38,20 +44,16 @@ type Column struct {
 	Value func(row int) any // a string, number or boolean
 }
 
-var entries = []string{"m00", "m01", "m02", "m10", "m11", "m12"}
-
 // Read reads the file at path. Every transform in it must be finite and invertible.
 func Read(path string) (Table, error) {
-	cells, err := table.ReadFile(path, append([]string{"name"}, entries...)...)
+	cells, err := table.ReadFile(path, append([]string{"name"}, names(planar)...)...)
 	if err != nil {
 		return Table{}, err
 	}
-	for _, name := range entries {
-		if cells.Column(name) < 0 {
-			return Table{}, fmt.Errorf("%s has no column %s, so it is not a table of transforms such as align writes", path, name)
-		}
-	}
 	t := Table{Names: make([]string, len(cells.Rows)), Status: slices.Repeat([]item.Status{item.OK}, len(cells.Rows))}
+	if t.Transforms, err = readTransforms(cells, path); err != nil {
+		return Table{}, err
+	}
 	if c := cells.Column("name"); c >= 0 {
 		t.Names = cells.Text(c)
 	}
@@ -62,72 +64,27 @@ func Read(path string) (Table, error) {
 			}
 		}
 	}
-	if t.Transforms, err = readTransforms(cells); err == nil {
-		t.Sizes, err = readSizes(cells)
+	if t.Sizes, err = readGeometries(cells, ""); err != nil {
+		return Table{}, err
 	}
+	frames, err := readGeometries(cells, framePrefix)
+	if err != nil {
+		return Table{}, err
+	}
+	for row, frame := range frames {
+		if t.Frame = frames[0]; frame != t.Frame {
+			return Table{}, cells.Errorf(row, "the common frame is not that of the first row; a table is for one frame")
+		}
+	}
+	t.Warps, err = readWarps(cells, path)
 	return t, err
 }
 
-func readTransforms(cells *table.Table) ([]group.Transform, error) {
-	var columns [6]int
-	for k, name := range entries {
-		columns[k] = cells.Column(name)
-	}
-	all := make([]group.Transform, len(cells.Rows))
-	for row := range all {
-		var m [6]float64
-		for k, c := range columns {
-			var err error
-			if m[k], err = cells.Number(row, c); err != nil {
-				return nil, err
-			}
-			if !finite(m[k]) {
-				return nil, cells.Errorf(row, "%s is %q, and a transform needs six finite numbers", entries[k], cells.Rows[row][c])
-			}
-		}
-		all[row] = group.Planar(m[0], m[1], m[2], m[3], m[4], m[5])
-		if inverse := all[row].Inverse().Entries(); !finite(all[row].Det()) || !finite(inverse[:]...) {
-			return nil, cells.Errorf(row, "the transform has no inverse")
-		}
-	}
-	return all, nil
-}
-
-func finite(values ...float64) bool {
-	return !slices.ContainsFunc(values, func(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) })
-}
-
-func readSizes(cells *table.Table) ([]image.Point, error) {
-	columns := [2]int{cells.Column("width"), cells.Column("height")}
-	if columns[0] < 0 || columns[1] < 0 {
-		return nil, nil
-	}
-	sizes := make([]image.Point, len(cells.Rows))
-	for row := range sizes {
-		for k, side := range []*int{&sizes[row].X, &sizes[row].Y} {
-			v, err := cells.Number(row, columns[k])
-			if err != nil {
-				return nil, err
-			}
-			if math.IsNaN(v) {
-				continue
-			}
-			if v < 0 || v > limit.Side || v != math.Floor(v) {
-				return nil, cells.Errorf(row, "%v is not a size in pixels", v)
-			}
-			*side = int(v)
-		}
-		if size := sizes[row]; size != (image.Point{}) {
-			if err := limit.Image(size.X, size.Y, 1); err != nil {
-				return nil, cells.Errorf(row, "%w", err)
-			}
-		}
-	}
-	return sizes, nil
-}
-
-// Write writes name, status, score, the six entries, width and height, as far as t has them, and then any extra columns.
+// Write writes the columns that t has, and then any extra ones. If t has warps, those must include that of [WriteWarps].
 func Write(w io.Writer, t Table, extra ...Column) error {
+	if t.Warps != nil && !slices.ContainsFunc(extra, func(c Column) bool { return c.Name == warpColumn }) {
+		return errors.New("a table with warps needs the column that WriteWarps returns")
+	}
 	columns := []Column{{"name", func(i int) any { return t.Names[i] }}}
 	if t.Status != nil {
 		columns = append(columns, Column{"status", func(i int) any { return t.Status[i] }})
@@ -135,12 +92,15 @@ func Write(w io.Writer, t Table, extra ...Column) error {
 	if t.Scores != nil {
 		columns = append(columns, Column{"score", func(i int) any { return t.Scores[i] }})
 	}
-	for k, name := range entries {
-		// Adding zero turns -0 into 0.
-		columns = append(columns, Column{name, func(i int) any { return t.Transforms[i].Entries()[k] + 0 }})
-	}
+	columns = append(columns, t.matrixColumns()...)
 	if t.Sizes != nil {
-		columns = append(columns, Column{"width", func(i int) any { return t.Sizes[i].X }}, Column{"height", func(i int) any { return t.Sizes[i].Y }})
+		columns = append(columns, geometryColumns("", t.Sizes...)...)
+	}
+	if t.Uncertainty != nil { // after the columns of version 1, for programs that count them
+		extra = append(slices.Clip(extra), Column{"uncertainty", func(i int) any { return t.Uncertainty[i] }})
+	}
+	if t.Frame != (raster.Geometry{}) {
+		extra = slices.Concat(extra, geometryColumns(framePrefix, t.Frame))
 	}
 	columns = append(columns, extra...)
 	out, row := table.NewWriter(w), make([]any, len(columns))

@@ -2,7 +2,6 @@ package transforms_test
 
 import (
 	"bytes"
-	"image"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -12,6 +11,7 @@ import (
 	"github.com/congeal/congeal/format/transforms"
 	"github.com/congeal/congeal/group"
 	"github.com/congeal/congeal/item"
+	"github.com/congeal/congeal/raster"
 )
 
 const header = "name,m00,m01,m02,m10,m11,m12\n"
@@ -41,7 +41,7 @@ func TestOddNamesSurvive(t *testing.T) {
 	for i, name := range []string{"#0", "=1+1.png", `a "b", c;d.png`, "<b>&.png", "März/細胞.tif#3", " lead", "'=quoted", "-1", "two\nlines", "# note", "name"} {
 		want.Names, want.Status = append(want.Names, name), append(want.Status, []item.Status{item.OK, item.Blank}[i%2])
 		want.Transforms = append(want.Transforms, group.Rotation(float64(i)/7).About(1e-9, 300))
-		want.Sizes = append(want.Sizes, image.Pt(640+i, 480))
+		want.Sizes = append(want.Sizes, raster.Geometry{W: 640 + i, H: 480})
 	}
 	roundTrip(t, want)
 }
@@ -62,7 +62,7 @@ func TestTablesAsPeopleSaveThem(t *testing.T) {
 // The fixture is a table from the first version, which every later one must open.
 func TestFixture(t *testing.T) {
 	got, err := transforms.Read("testdata/transforms.csv")
-	if err != nil || got.Names[1] != "=b.png" || got.Status[2] != item.Blank || got.Sizes[0] != image.Pt(64, 48) ||
+	if err != nil || got.Names[1] != "=b.png" || got.Status[2] != item.Blank || got.Sizes[0] != (raster.Geometry{W: 64, H: 48}) ||
 		got.Transforms[1] != group.Planar(0.8, -0.6, 1.25, 0.6, 0.8, -2.5e-7) {
 		t.Errorf("got %v, %v", got, err)
 	}
@@ -71,11 +71,11 @@ func TestFixture(t *testing.T) {
 func TestErrorsNameTheRow(t *testing.T) {
 	const good = header + "a,1,0,0,0,1,0\n"
 	for text, want := range map[string]string{
-		good + "b,1,0,,0,1,0\n":    "t.csv: line 3: m02",
-		good + "b,1,0,0,0,1,Inf\n": "t.csv: line 3",
-		good + "b,1,0,x,0,1,0\n":   "t.csv: line 3",
-		good + "b,1,2,0,2,4,0\n":   "line 3: the transform has no inverse",
-		"name,x,y\na,1,2\n":        "t.csv has no column m00",
+		good + "b,1,0,,0,1,0\n":                                    "t.csv: line 3: m02",
+		good + "b,1,0,0,0,1,Inf\n":                                 "t.csv: line 3",
+		good + "b,1,0,x,0,1,0\n":                                   "t.csv: line 3",
+		good + "b,1,2,0,2,4,0\n":                                   "line 3: the transform has no inverse",
+		"name,x,y\na,1,2\n":                                        "t.csv has no column m00",
 		"width,height," + header + "1e6,1e6," + good[len(header):]: "line 2: an image of",
 	} {
 		if _, err := read(t, text); err == nil || !strings.Contains(err.Error(), want) {

@@ -147,7 +147,7 @@ func (a *alignFlags) write(j *job, items *format.Collection, result *align.Resul
 	table := transforms.Table{Transforms: result.Transforms()}
 	for i, p := range result.Items {
 		table.Names, table.Status = append(table.Names, items.Name(i)), append(table.Status, p.Status)
-		table.Scores, table.Sizes = append(table.Scores, p.Score), append(table.Sizes, p.Size)
+		table.Scores, table.Sizes = append(table.Scores, p.Score), append(table.Sizes, raster.Geometry{W: p.Size.X, H: p.Size.Y})
 	}
 	density := transforms.Column{Name: "log_density", Value: func(i int) any { return result.Items[i].LogDensity }}
 	err := j.out.Write("transforms.csv", func(w io.Writer) error { return transforms.Write(w, table, density) })

@@ -57,8 +57,7 @@ func (j *job) writeAligned(items *format.Collection, table transforms.Table, o *
 
 // writeMoved writes the items, moved by the table's transforms, as the named part of the output.
 func (j *job) writeMoved(part string, items *format.Collection, table transforms.Table, o align.ApplyOptions) error {
-	o.Status, o.Sizes = table.Status, table.Sizes
-	moved, err := align.Apply(j.ctx, items, table.Transforms, o)
+	moved, err := align.Apply(j.ctx, items, table.Transforms, o.For(table))
 	if err != nil {
 		return err
 	}
@@ -78,8 +77,15 @@ func (j *job) writeMoved(part string, items *format.Collection, table transforms
 }
 
 func (j *job) sayCrop(m *align.Mapping) {
-	if crop := m.Crop; !crop.Empty() {
-		j.summary.say("The crop is %d x %d pixels, from (%d, %d) of the common frame.", crop.Dx(), crop.Dy(), crop.Min.X, crop.Min.Y)
-		j.summary.set("crop", map[string]int{"x": crop.Min.X, "y": crop.Min.Y, "width": crop.Dx(), "height": crop.Dy()})
+	crop, slices := m.Crop, m.CropSlices
+	if crop.Empty() {
+		return
 	}
+	box := map[string]int{"x": crop.Min.X, "y": crop.Min.Y, "width": crop.Dx(), "height": crop.Dy()}
+	j.summary.say("The crop is %d x %d pixels, from (%d, %d) of the common frame.", crop.Dx(), crop.Dy(), crop.Min.X, crop.Min.Y)
+	if slices[1] > 0 {
+		box["z"], box["depth"] = slices[0], slices[1]-slices[0]
+		j.summary.say("It keeps %d slices, from slice %d.", box["depth"], box["z"])
+	}
+	j.summary.set("crop", box)
 }

@@ -41,10 +41,14 @@ one table, and a folder for many files.`,
 	flags.StringVar(&points.FrameColumn, "frame-column", "", "the `name` of the column that says which item a point is in (default: frame, t, slice, item or name)")
 	flags.IntVar(&firstFrame, "first-frame", 0, "the number of the first item in that column (default: 0 or 1, as its numbers show)")
 	flags.Float64Var(&points.PixelSize, "pixel-size", 0, "the length of a pixel, for tables whose positions are not in pixels")
+	flags.Float64Var(&points.SliceStep, "slice-step", 0, "the distance between slices, in the unit of --pixel-size")
 	cmd.MarkFlagsMutuallyExclusive("labels", "interpolation")
 	j := newJob(cmd, "the file or folder to write", func(j *job, args []string) error {
 		if !(points.PixelSize >= 0) || math.IsInf(points.PixelSize, 0) {
 			return usagef("--pixel-size must be a positive number")
+		}
+		if !(points.SliceStep >= 0) || math.IsInf(points.SliceStep, 0) {
+			return usagef("--slice-step must be a positive number")
 		}
 		if labels {
 			o.Interpolation = raster.Nearest
@@ -92,8 +96,7 @@ func (j *job) applyToItems(path string, table transforms.Table, inputs []string,
 }
 
 func (j *job) applyToTables(path string, table transforms.Table, points format.PointTables, o align.ApplyOptions) error {
-	o.Status, o.Sizes = table.Status, table.Sizes
-	mapping, err := align.NewMapping(table.Transforms, o)
+	mapping, err := align.NewMapping(table.Transforms, o.For(table))
 	if err == nil {
 		err = table.CheckOrder(points.Paths)
 	}
@@ -103,7 +106,7 @@ func (j *job) applyToTables(path string, table transforms.Table, points format.P
 	if err := j.startFile(points.Paths...); err != nil {
 		return err
 	}
-	count, err := points.Move(j.ctx, j.out.Path(""), table.Names, mapping.Move)
+	count, err := points.Move(j.ctx, j.out.Path(""), table.Names, mapping)
 	j.summary.say("Wrote %s, with %d points.", j.target, count)
 	j.summary.set("points", count)
 	j.sayCrop(mapping)

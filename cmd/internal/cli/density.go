@@ -123,7 +123,7 @@ func (p *poses) describe(i int) string {
 func (p *poses) fit(j *job, o density.Options) (*density.Estimate, error) {
 	if p.Sizes != nil {
 		size := p.Sizes[p.rows[0]]
-		o.Centre = [2]float64{float64(size.X-1) / 2, float64(size.Y-1) / 2}
+		o.Centre = [2]float64{float64(size.W-1) / 2, float64(size.H-1) / 2}
 	}
 	estimate, err := density.Fit(j.ctx, p.ok, o, j.progress)
 	if err != nil {
