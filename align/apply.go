@@ -38,11 +38,13 @@ type ApplyOptions struct {
 	Frame raster.Geometry
 	// Warps, if not nil, gives the local warp that goes with each transform.
 	Warps warp.Source
+	// LineOffset is as in [transforms.Table]. It is taken out of an item first, and put back last.
+	LineOffset float64
 }
 
 // For returns o with all that a table holds beside its matrices.
 func (o ApplyOptions) For(t transforms.Table) ApplyOptions {
-	o.Status, o.Sizes, o.Frame, o.Warps = t.Status, t.Sizes, t.Frame, t.Warps
+	o.Status, o.Sizes, o.Frame, o.Warps, o.LineOffset = t.Status, t.Sizes, t.Frame, t.Warps, t.LineOffset
 	return o
 }
 
@@ -185,9 +187,19 @@ func (a *Applied) moveImage(i int, m *raster.Image) (*raster.Image, error) {
 		out.ToWorld = m.ToWorld.Mul(a.cropShift())
 	}
 	if a.inverse {
-		return m.Push(t, out, a.Interpolation, a.Fill), nil
+		return a.shiftOddRows(m.Push(t, out, a.Interpolation, a.Fill), -a.lineOffset), nil
 	}
-	return m.Pull(t, out, a.Interpolation, a.Fill), nil
+	return a.shiftOddRows(m, a.lineOffset).Pull(t, out, a.Interpolation, a.Fill), nil
+}
+
+func (a *Applied) shiftOddRows(m *raster.Image, d float64) *raster.Image {
+	switch {
+	case d == 0:
+		return m
+	case a.Interpolation == raster.Spline: // its prefilter would mix the rows before they agree
+		return m.WithOddRowsShifted(d, raster.Cubic)
+	}
+	return m.WithOddRowsShifted(d, a.Interpolation)
 }
 
 func (a *Applied) blank(i int) *raster.Image {

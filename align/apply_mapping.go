@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"image"
+	"math"
 	"slices"
 
 	"github.com/congeal/congeal/group"
@@ -18,12 +19,13 @@ type Mapping struct {
 	// CropSlices is the first slice that a crop in three dimensions keeps, and the one after its last.
 	CropSlices [2]int
 
-	matrices []group.Transform
-	warps    warp.Source
-	sizes    []raster.Geometry
-	frame    raster.Geometry
-	dim      int
-	inverse  bool
+	matrices   []group.Transform
+	warps      warp.Source
+	sizes      []raster.Geometry
+	frame      raster.Geometry
+	dim        int
+	inverse    bool
+	lineOffset float64
 }
 
 // NewMapping returns the mapping that [Apply] uses, for points that are not in a collection.
@@ -31,7 +33,7 @@ func NewMapping(matrices []group.Transform, o ApplyOptions) (*Mapping, error) {
 	if o.Status != nil && len(o.Status) != len(matrices) || o.Sizes != nil && len(o.Sizes) != len(matrices) {
 		return nil, errors.New("there must be a status and a size for each transform, or none")
 	}
-	m := &Mapping{matrices: matrices, warps: o.Warps, sizes: o.Sizes, frame: o.Frame, dim: 2, inverse: o.Inverse}
+	m := &Mapping{matrices: matrices, warps: o.Warps, sizes: o.Sizes, frame: o.Frame, dim: 2, inverse: o.Inverse, lineOffset: o.LineOffset}
 	if o.Frame.D > 1 || slices.ContainsFunc(matrices, func(t group.Transform) bool { return !t.IsPlanar() }) {
 		m.dim = 3
 	}
@@ -99,9 +101,22 @@ func (m *Mapping) Mover(i, coordinates int) (func(p []float64), error) {
 	return func(p []float64) {
 		var q [3]float64
 		copy(q[:], p[:dim])
-		q = move(q)
+		if !m.inverse {
+			q[0] -= m.offsetAt(q[1])
+		}
+		if q = move(q); m.inverse {
+			q[0] += m.offsetAt(q[1])
+		}
 		copy(p, q[:dim])
 	}, nil
+}
+
+// offsetAt returns the line offset at a height in an item.
+func (m *Mapping) offsetAt(y float64) float64 {
+	if m.lineOffset == 0 {
+		return 0
+	}
+	return m.lineOffset * math.Abs(math.Mod(math.Floor(y+0.5), 2))
 }
 
 // flattened returns what t does to x and y, if that is the same at every depth.

@@ -36,6 +36,8 @@ type Table struct {
 	Sizes []raster.Geometry
 	// Frame is the grid that all items are written on. If it is zero, each keeps its own size.
 	Frame raster.Geometry
+	// LineOffset is that of a scan that runs both ways: on odd rows, what belongs at x was recorded at x + LineOffset.
+	LineOffset float64
 }
 
 // A Column is an extra column to write.
@@ -76,8 +78,26 @@ func Read(path string) (Table, error) {
 			return Table{}, cells.Errorf(row, "the common frame is not that of the first row; a table is for one frame")
 		}
 	}
+	if t.LineOffset, err = readLineOffset(cells); err != nil {
+		return Table{}, err
+	}
 	t.Warps, err = readWarps(cells, path)
 	return t, err
+}
+
+func readLineOffset(cells *table.Table) (float64, error) {
+	c := cells.Column("line_offset")
+	if c < 0 {
+		return 0, nil
+	}
+	offsets, err := cells.Numbers(c)
+	if err != nil {
+		return 0, err
+	}
+	if row := slices.IndexFunc(offsets, func(v float64) bool { return v != offsets[0] || !finite(v) }); row >= 0 {
+		return 0, cells.Errorf(row, "line_offset must be one finite number, the same in every row")
+	}
+	return offsets[0], nil
 }
 
 // Write writes the columns that t has, and then any extra ones. If t has warps, those must include that of [WriteWarps].
@@ -98,6 +118,9 @@ func Write(w io.Writer, t Table, extra ...Column) error {
 	}
 	if t.Uncertainty != nil { // after the columns of version 1, for programs that count them
 		extra = append(slices.Clip(extra), Column{"uncertainty", func(i int) any { return t.Uncertainty[i] }})
+	}
+	if t.LineOffset != 0 {
+		extra = append(slices.Clip(extra), Column{"line_offset", func(int) any { return t.LineOffset }})
 	}
 	if t.Frame != (raster.Geometry{}) {
 		extra = slices.Concat(extra, geometryColumns(framePrefix, t.Frame))

@@ -17,6 +17,7 @@ import (
 
 func TestHomographiesAndVolumesSurvive(t *testing.T) {
 	one := transforms.Table{Names: []string{"a"}, Status: []item.Status{item.OK}, Transforms: []group.Transform{group.Rotation(0.3)}}
+	one.LineOffset = -1.5
 	one.Transforms[0].Perspective = [3]float64{1e-3, -2e-4}
 	roundTrip(t, one)
 	one.Transforms[0] = group.Transform{Linear: [3][3]float64{{1, 2, 3}, {0, 4, 5}, {6, 0, 7}}, Shift: [3]float64{8, 9, 10}}
