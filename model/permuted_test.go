@@ -155,7 +155,7 @@ func TestSubspaceCriterionIsMoreCompact(t *testing.T) {
 
 func TestBagFitDependsOnNeitherThreadsNorEngine(t *testing.T) {
 	clouds, _ := bentClouds(10, 3, unmoved)
-	for _, items := range []item.List{sample.Threes()[:6], clouds} {
+	for _, items := range []item.List{sample.Threes()[:8], clouds} {
 		o := model.Options{Points: 40}
 		_, want := mustFit(t, items, o)
 		threads := runtime.GOMAXPROCS(5)

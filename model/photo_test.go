@@ -344,6 +344,6 @@ func ExampleModel_DepartureMap() {
 	}
 	departure := result.Model.DepartureMap(f, 41, 48).Pix
 	worst := slices.Index(departure, slices.Max(departure))
-	fmt.Println("rank", f.Rank, "at", worst%41, worst/41)
-	// Output: rank 1 at 29 31
+	fmt.Println(f.Flags, "at", worst%41, worst/41)
+	// Output: [odd] at 29 31
 }

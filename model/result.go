@@ -3,7 +3,6 @@ package model
 import (
 	"math"
 	"slices"
-	"sort"
 
 	"github.com/congeal/congeal/bag"
 	"github.com/congeal/congeal/group"
@@ -42,7 +41,7 @@ func (m *Model) complete(f Fitted) Fitted {
 		nan := []float64{math.NaN()}
 		missing := bag.Bag{Dim: m.Mean.Dim, Data: slices.Repeat(nan, len(m.Mean.Data))}
 		return Fitted{Status: f.Status, Points: missing, Aligned: missing, Pose: group.Identity(),
-			Size: nan[0], Scores: slices.Repeat(nan, m.Rank()), Error: nan[0], Rank: nan[0]}
+			Size: nan[0], Scores: slices.Repeat(nan, m.Rank()), Error: nan[0], Oddness: nan[0], Rank: nan[0], SizeRatio: nan[0]}
 	}
 	if f.Points.Len() == 0 {
 		f.Points = m.method().Own(m.state(), f)
@@ -50,8 +49,6 @@ func (m *Model) complete(f Fitted) Fitted {
 	if f.Size == 0 {
 		f.Size = f.Points.Radius(m.Spatial)
 	}
-	if !math.IsNaN(f.Error) {
-		f.Rank = float64(sort.SearchFloat64s(m.Errors, f.Error)) / float64(max(len(m.Errors), 1))
-	}
+	m.state().Judge(&f)
 	return f
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -122,7 +121,7 @@ func TestSurfacesDependOnNeitherOrderNorEngine(t *testing.T) {
 	if !result.Model.MixedHands() {
 		t.Error("the mirror image went unnoticed")
 	}
-	if _, got := fitShapes(t, items, Options{Points: 100, Engine: roundstest.Engine{}}); !reflect.DeepEqual(got, want) {
+	if _, got := fitShapes(t, items, Options{Points: 100, Engine: roundstest.Engine{}}); fmt.Sprint(got) != fmt.Sprint(want) {
 		t.Error("another engine gives another result")
 	}
 	slices.Reverse(items)

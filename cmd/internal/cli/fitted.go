@@ -50,10 +50,12 @@ func exportFlag(cmd *cobra.Command) *string {
 func (j *job) writeFitted(items item.Collection, result *model.Result, export string) error {
 	statuses := map[item.Status]int{}
 	flipped := 0
+	var found verdicts
 	err := j.out.Write("points.npy", func(own io.Writer) error {
 		return j.out.Write("aligned.npy", func(aligned io.Writer) error {
 			return j.out.Write("scores.csv", func(scores io.Writer) error {
-				return writeResult(own, aligned, scores, items, result, func(f model.Fitted) {
+				return writeResult(own, aligned, scores, items, result, func(name string, f model.Fitted) {
+					found.add(name, f)
 					if statuses[f.Status]++; f.Flipped() {
 						flipped++
 					}
@@ -65,6 +67,7 @@ func (j *job) writeFitted(items item.Collection, result *model.Result, export st
 		return err
 	}
 	j.sayStatuses(statuses)
+	j.sayVerdicts(result.Model, &found)
 	if result.Model.Mirror {
 		j.summary.say("%d items are mirror images of the model.", flipped)
 		j.summary.set("flipped", flipped)
@@ -83,12 +86,12 @@ func (j *job) writeFitted(items item.Collection, result *model.Result, export st
 }
 
 // writeResult goes through the items once, since they may be kept far away.
-func writeResult(own, aligned, scores io.Writer, items item.Collection, result *model.Result, seen func(model.Fitted)) error {
+func writeResult(own, aligned, scores io.Writer, items item.Collection, result *model.Result, seen func(name string, f model.Fitted)) error {
 	m := result.Model
 	shape := []int{result.Len(), m.Mean.Len(), m.Mean.Dim}
 	ownPoints, alignedPoints := npy.NewWriter[float64](own, shape...), npy.NewWriter[float64](aligned, shape...)
 	rows := table.NewWriter(scores, slices.Concat(
-		[]string{"name", "status", "error", "rank", "size", "centroid_size", "flipped"}, poseColumns(m.Spatial), scoreColumns(m.Rank()))...)
+		[]string{"name", "status", "error", "rank", "size", "centroid_size", "flipped", "oddness", "flags"}, poseColumns(m.Spatial), scoreColumns(m.Rank()))...)
 	for i := range result.Len() {
 		f, err := result.Item(i)
 		if err == nil {
@@ -101,8 +104,8 @@ func writeResult(own, aligned, scores io.Writer, items item.Collection, result *
 		for row := range m.Spatial {
 			pose = append(append(pose, f.Pose.Linear[row][:m.Spatial]...), f.Pose.Shift[row])
 		}
-		rows.Row(items.Name(i), string(f.Status), f.Error, f.Rank, f.Size, f.CentroidSize(), f.Flipped(), pose, f.Scores)
-		seen(f)
+		rows.Row(items.Name(i), string(f.Status), f.Error, f.Rank, f.Size, f.CentroidSize(), f.Flipped(), f.Oddness, flagsCell(f), pose, f.Scores)
+		seen(items.Name(i), f)
 	}
 	return errors.Join(ownPoints.Close(), alignedPoints.Close(), rows.Flush())
 }

@@ -13,7 +13,7 @@ func projectCommand() *cobra.Command {
 		Long: `Pose each new item, put it in correspondence with a model, and score it.
 
 DIR gets points.npy, aligned.npy, scores.csv and report.html. In scores.csv, rank
-is the share of ordinary items that fit the model better: near 1 is odd. For
+is the share of ordinary items that are less odd; above 0.99 it is flagged. For
 photographs, departure/ has a map of where each departs from the model.`,
 		Example: "  congeal project out/model.congeal sample/digits.npy -o new",
 		Args:    cobra.MinimumNArgs(2),

@@ -79,6 +79,7 @@ func (c *Components) Reduce(f *Fit, total *rounds.Sum) (bool, error) {
 		if count < 2 {
 			return false, TooFew(int(count))
 		}
+		f.Learnt = int(count)
 		m.Mean = bag.Bag{Dim: int(total.Number("dim") / count), Data: total.Vectors["y"]}
 		simd.Scale(m.Mean.Data, 1/count)
 		if len(m.Modes) != m.Rank()*len(m.Mean.Data) {

@@ -22,8 +22,17 @@ type Fitted struct {
 	// Error is the mean squared departure from the model: per tuple, or for a
 	// photograph per pixel of its worst patch.
 	Error float64
-	// Rank is the share of ordinary items with a smaller error; near 1 is odd.
-	Rank float64
+	// Distances are from a model that has not seen the item: its error, its squared distance
+	// from the mean, and a squared Mahalanobis distance of its scores and residual together.
+	Distances [3]float64
+	// Oddness is the most unusual of the Distances. It is 1 at their median over the training
+	// items, 2 where a tenth of them lie further, and doubles with each such step.
+	Oddness float64
+	// Rank is the share of ordinary unseen items that are less odd; near 1 is odd. It is
+	// NaN if too few items made the model.
+	Rank      float64
+	SizeRatio float64 // Size over the training items' median
+	Flags     []Flag
 	// Departure is the distance from the model at each tuple. Only projection gives it.
 	Departure []float64
 }

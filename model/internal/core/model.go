@@ -28,7 +28,8 @@ type Model struct {
 	// Arrays holds what only one kind needs, by name. It is saved with the model.
 	Arrays map[string][]float64
 
-	derived atomic.Value
+	derived  atomic.Value
+	ordinary atomic.Pointer[norms]
 }
 
 // Prepared returns what a kind derives from a finished model, building it on first use.

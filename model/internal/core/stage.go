@@ -16,6 +16,7 @@ type Fit struct {
 	Options Options
 	Model   *Model
 	Count   int     // items
+	Learnt  int     // of those, how many made the modes
 	Chunk   int     // items in a chunk; a method's plan may change it
 	Form    string  // what every item must be
 	Stages  []Stage // the first is running

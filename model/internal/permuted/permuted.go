@@ -57,7 +57,7 @@ func (p method) Plan(f *core.Fit, sample []item.Item) ([]core.Stage, error) {
 	if f.Options.Solver == core.SMO {
 		stages = append(stages, new(locking))
 	}
-	return append(stages, new(core.Components), new(core.Scoring)), nil
+	return append(stages, new(core.Components), &core.Scoring{Optimism: optimism(f)}), nil
 }
 
 // searchesPose reports whether items may come in any orientation. Images are

@@ -2,6 +2,7 @@ package permuted
 
 import (
 	"fmt"
+	"math"
 
 	"github.com/congeal/congeal/model/internal/core"
 	"github.com/congeal/congeal/model/internal/subspace"
@@ -102,4 +103,14 @@ func (s *schedule) begin(f *core.Fit, now subspace.Spectrum, e1 float64) orderPh
 func (s *schedule) record(f *core.Fit, now subspace.Spectrum) {
 	s.Objective = s.Criterion.Objective(now)
 	f.History = append(f.History, core.Step{Stage: string(s.name()), Objective: s.Objective, Regularisation: s.Criterion.E1})
+}
+
+// optimism returns the share by which a stranger lies further from the model than a training bag that is left
+// out of it, since the other bags took their orders with that one in sight. The factor is measured, on MNIST's
+// ten digits with 30 to 400 items.
+func optimism(f *core.Fit) float64 {
+	if f.Options.Criterion == core.MeanCriterion {
+		return 0
+	}
+	return 0.4 * math.Sqrt(float64(followedModes(f, f.Count))/float64(f.Count))
 }

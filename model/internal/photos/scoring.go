@@ -38,7 +38,7 @@ func (p *measuring) Step(ctx context.Context, f *core.Fit, c core.Chunk, sum *ro
 	if p.Items > 0 {
 		for _, m := range c.Active {
 			m.Error, _ = g.judge(model, g.residuals(model, m.Fitted))
-			sum.Append("errors", model.LeftOutError(m.Fitted, p.Items))
+			model.HoldOut(&m.Fitted, p.Items, 0, sum)
 		}
 		return ctx.Err()
 	}
@@ -64,7 +64,7 @@ func (p *measuring) Step(ctx context.Context, f *core.Fit, c core.Chunk, sum *ro
 func (p *measuring) Reduce(f *core.Fit, total *rounds.Sum) (bool, error) {
 	m := f.Model
 	if p.Items > 0 {
-		m.SetErrors(total.Lists["errors"])
+		m.Calibrate(total)
 		return true, nil
 	}
 	count := total.Number("items")
