@@ -18,23 +18,27 @@ func Align(ctx context.Context, w io.Writer, items item.Collection, result *alig
 		return err
 	}
 	p := alignPage{page: base, result: result}
+	// Aligning is so quick that pictures could cost more. The film has some items in full; the rest get a fifth of their pixels.
+	p.sampleSide = min(max(7*max(result.Width, result.Height)/16, thumbnailSide/2), thumbnailSide)
+	p.drawingBytes = min(max(len(result.Items)*result.Width*result.Height/5, drawingBytes/4), drawingBytes)
 	charts := p.tabulate()
 	p.addFindings()
 	if err := p.addStages(ctx, items); err != nil {
 		return err
 	}
-	p.addSection("charts", "Transforms", "Where each item was found, relative to the common frame. Click a mark to inspect its item.", charts)
+	p.addSection("charts", "Transforms", "Where each item was found, relative to the common frame. Click a chart to see that item in the film. Flagged items are marked along the top.", charts)
 	p.Captions = []string{"Before", "After"}
-	err = p.addThumbnails(ctx, items, func(i int, it item.Item) ([]figure, error) {
+	err = p.addThumbnails(ctx, items, func(i int, it item.Item, side int) ([]figure, error) {
 		if it.Image == nil {
 			return nil, nil
 		}
-		return p.beforeAndAfter(i, it.Image, thumbnailSide), nil
+		return p.beforeAndAfter(i, it.Image, side), nil
 	})
 	if err != nil {
 		return err
 	}
 	p.addGallery("Worst items first", "Each item as it came (left) and in the common frame (right). A score of 1 is a perfect match.", "score")
+	p.addComparison(1, nil)
 	p.addExplorer("shift x", "shift y", "score")
 	return p.write(w)
 }

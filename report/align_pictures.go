@@ -45,6 +45,9 @@ func (p *alignPage) addStages(ctx context.Context, items item.Collection) error 
 	}
 	film.Title = "Film"
 	stages := pairsOf(0, mean, film)
+	if len(film.Frames) > 0 {
+		p.shareFrames(&stages[len(stages)-1])
+	}
 	if detailed {
 		mean.Title, film.Title = "Mean, in detail", "Film, in detail"
 		mean.Note = fmt.Sprintf("%d × %d pixels from (%d, %d), where there is most to see.", window.Dx(), window.Dy(), window.Min.X, window.Min.Y)
@@ -78,8 +81,7 @@ func (p *alignPage) beforeAndAfter(i int, m *raster.Image, side int) []figure {
 		before = before.stretched()
 	}
 	w, h := fitWithin(r.Width, r.Height, side)
-	after := before.seenFrom(r.Items[i].Transform.Mul(resizing(w, h, r.Width, r.Height)), w, h)
-	return []figure{before.figure(), after.figure()}
+	return before.figures(r.Items[i].Transform.Mul(resizing(w, h, r.Width, r.Height)), w, h)
 }
 
 // closeUps returns a window on one picture, and the same window on another with t taken out.

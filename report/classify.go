@@ -28,6 +28,7 @@ func Classify(ctx context.Context, w io.Writer, items item.Collection, labels La
 	p.Title = plural(len(labels.Items), "image") + " labelled"
 	p.addWords("label", func(i int) string { return labels.Items[i].Label })
 	p.addWords("runner-up", func(i int) string { return labels.Items[i].RunnerUp })
+	p.addExamples(labels)
 	margins := p.addNumbers("margin", "How far the label leads the runner-up; 0 is a tie")
 	for i, verdict := range labels.Items {
 		if p.statuses[i] = verdict.Status; p.ok(i) {
@@ -36,12 +37,12 @@ func Classify(ctx context.Context, w io.Writer, items item.Collection, labels La
 	}
 	p.rank(func(i int) float64 { return -labels.Items[i].Margin })
 	p.flagFailures("Such items get no label.")
-	shown := []string{"label", "runner-up", "margin"}
+	shown := []string{"label", "runner-up", "margin", "example"}
 	if slices.ContainsFunc(labels.Truth, func(label string) bool { return label != "" }) {
 		if err := p.addTruth(labels); err != nil {
 			return err
 		}
-		shown = []string{"label", "truth", "margin"}
+		shown = []string{"label", "truth", "margin", "example"}
 	}
 	p.addFact("classes", "%s", counted(len(labels.Classes)))
 	p.addFact("examples", "%s", counted(labels.Examples.Len()))
@@ -53,13 +54,30 @@ func Classify(ctx context.Context, w io.Writer, items item.Collection, labels La
 	p.reassure("No label was a close call.", "Every item's label leads its runner-up by a fair margin.")
 	p.promoteFlagged()
 
-	p.Captions = []string{"Item", "Nearest example"}
+	p.Captions = []string{"Item", "Deciding example"}
 	if err := p.addThumbnails(ctx, items, labels.draw); err != nil {
 		return err
 	}
 	p.addGallery("Doubtful items first", "Each item (left) beside the example of its label that fits it best (right).", shown...)
 	p.addExplorer("label", "margin", "label")
 	return p.write(w)
+}
+
+// addExamples names the example that decided each label.
+func (p *page) addExamples(labels Labels) {
+	names := make([]string, labels.Examples.Len())
+	for k := range names {
+		names[k] = labels.Examples.Name(k)
+	}
+	if len(names) > 1 {
+		cutCommonPlace(names)
+	}
+	p.addWords("example", func(i int) string {
+		if k := labels.Items[i].Example; k >= 0 {
+			return names[k]
+		}
+		return ""
+	})
 }
 
 func (p *page) addTruth(labels Labels) error {
@@ -71,7 +89,7 @@ func (p *page) addTruth(labels Labels) error {
 	p.addFact("right, of "+counted(confusion.Total), "%.1f%%", 100*confusion.Accuracy())
 	p.flag(check, "wrong", "%s labelled wrongly.", "The label differs from the true one that you gave.",
 		func(i int) bool { return p.ok(i) && labels.Truth[i] != "" && labels.Truth[i] != labels.Items[i].Label })
-	p.addSection("confusion", "Confusion", "The diagonal counts the right labels. Click a count to list its items.", map[string]string{"truth": "truth", "given": "label"})
+	p.addSection("confusion", "Confusion", "The diagonal counts the right labels. Click a count to see its items.", map[string]string{"truth": "truth", "given": "label"})
 	return nil
 }
 
@@ -87,11 +105,11 @@ func (p *page) noteUnusedClasses(labels Labels) {
 	}
 }
 
-func (l Labels) draw(i int, it item.Item) ([]figure, error) {
+func (l Labels) draw(i int, it item.Item, side int) ([]figure, error) {
 	if it.Image == nil {
 		return nil, nil
 	}
-	figures := []figure{pictureOf(it.Image, 0, thumbnailSide).figure(), {}}
+	figures := []figure{pictureOf(it.Image, 0, side).figure(), {}}
 	if l.Items[i].Status != item.OK {
 		return figures, nil
 	}
@@ -99,6 +117,6 @@ func (l Labels) draw(i int, it item.Item) ([]figure, error) {
 	if err != nil {
 		return nil, err
 	}
-	figures[1] = pictureOf(example, 0, thumbnailSide).figure()
+	figures[1] = pictureOf(example, 0, side).figure()
 	return figures, nil
 }

@@ -13,7 +13,9 @@ import (
 const (
 	fewestFrames = 12
 	mostFrames   = 48
-	filmPixels   = 3 << 20 // on each side
+	// A film holds a fifth of the input's pixels, so that it costs a fixed share of the job, within these bounds.
+	fewestFilmPixels = 5 << 18
+	mostFilmPixels   = 5 << 20
 )
 
 // film draws evenly spaced items, in input order, from those that pass a test. Larger images make fewer frames.
@@ -33,7 +35,8 @@ func (p *page) film(ctx context.Context, items item.Collection, shown func(i int
 	}
 	all := len(s.Items)
 	w, h := fitWithin(first.W, first.H, stageSide)
-	s.Items = thinned(s.Items, max(min(readingBytes/max(len(first.Data), 1), filmPixels/(w*h), mostFrames), fewestFrames))
+	pixels := min(max(all*first.W*first.H/5, fewestFilmPixels), mostFilmPixels)
+	s.Items = thinned(s.Items, max(min(readingBytes/max(len(first.Data), 1), pixels/(w*h), mostFrames), fewestFrames))
 	if s.Note = fmt.Sprintf("All %s in turn.", plural(all, p.noun)); len(s.Items) < all {
 		s.Note = fmt.Sprintf("%d of the %s, evenly spaced.", len(s.Items), plural(all, p.noun))
 	}
@@ -45,4 +48,13 @@ func (p *page) film(ctx context.Context, items item.Collection, shown func(i int
 		}
 		return err
 	})
+}
+
+// shareFrames makes a film's frames the thumbnails of their items, so that the page holds them once,
+// and so that the film can show any other item that has a thumbnail.
+func (p *page) shareFrames(film *stage) {
+	for f, i := range film.Items {
+		p.Thumbnails[i] = film.Frames[f]
+	}
+	film.Frames = nil
 }

@@ -14,11 +14,22 @@ import (
 
 // A finding is something that the user should know or check.
 type finding struct {
-	Level    string
-	Headline string
-	Advice   string
-	Items    []int32 // the first few concerned
-	More     string  // how many are not listed, if any
+	Level    string        `json:"-"`
+	Headline string        `json:"-"`
+	Advice   string        `json:"-"`
+	Word     string        `json:"word"`  // that its items bear
+	Items    packed[int32] `json:"items"` // worst first
+}
+
+// Named returns the first few items, which the page names.
+func (f finding) Named() []int32 { return f.Items[:min(len(f.Items), 7)] }
+
+// More returns how many items are not named, or "" if all are.
+func (f finding) More() string {
+	if more := len(f.Items) - len(f.Named()); more > 0 {
+		return counted(more)
+	}
+	return ""
 }
 
 // The levels of findings.
@@ -28,27 +39,38 @@ const (
 	good  = "good"
 )
 
-func (p *page) addFinding(level, headline, advice string, items ...int32) {
-	listed := min(len(items), 7)
-	f := finding{Level: level, Headline: headline, Advice: advice, Items: items[:listed]}
-	if listed < len(items) {
-		f.More = counted(len(items) - listed)
-	}
-	p.Findings = append(p.Findings, f)
+// addFinding adds a finding about the result as a whole.
+func (p *page) addFinding(level, headline, advice string) {
+	p.Findings = append(p.Findings, finding{Level: level, Headline: headline, Advice: advice})
 }
 
-// flag marks the items that pass a test, and adds a finding if there are any. The
-// headline's %s becomes their count, as in "3 items".
-func (p *page) flag(level, word, headline, advice string, test func(i int) bool) {
+// remark gives a word to the items that pass a test, and adds a finding if there are any. The
+// headline's %s becomes their count, as in "3 items". It returns the items.
+func (p *page) remark(level, word, headline, advice string, test func(i int) bool) []int32 {
 	items := p.where(test)
 	for _, i := range items {
-		if p.Flags[i] == "" {
-			p.Flags[i], p.flagged = word, append(p.flagged, i)
-		}
+		p.remarks[i] = append(p.remarks[i], word)
 	}
 	if len(items) > 0 {
-		p.addFinding(level, fmt.Sprintf(headline, plural(len(items), p.noun)), advice, items...)
+		p.Findings = append(p.Findings, finding{level, fmt.Sprintf(headline, plural(len(items), p.noun)), advice, word, items})
 	}
+	return items
+}
+
+// flag is remark for items that need a look. They are highlighted, pictured and put first.
+func (p *page) flag(level, word, headline, advice string, test func(i int) bool) {
+	for _, i := range p.remark(level, word, headline, advice, test) {
+		if p.Flags[i] == "" {
+			p.Flags[i], p.flagged = word, append(p.flagged, i)
+		} else {
+			p.Flags[i] += ", " + word
+		}
+	}
+}
+
+// remarksOn returns the words that item i bears, but for its status, which has a column of its own.
+func (p *page) remarksOn(i int) string {
+	return strings.Join(slices.DeleteFunc(slices.Clone(p.remarks[int32(i)]), func(word string) bool { return word == string(p.statuses[i]) }), ", ")
 }
 
 // flagFailures adds a finding for each status but ok. The consequence says what became of such items.
@@ -89,13 +111,15 @@ func (p *page) reassure(headline, advice string) {
 }
 
 // quantiles returns the given quantiles of the values that are finite, or NaN if none is.
+// They interpolate between neighbours, as the median of an even count must.
 func quantiles(values []float32, shares ...float64) []float64 {
 	sorted := slices.DeleteFunc(slices.Clone(values), func(v float32) bool { return !(math.Abs(float64(v)) <= math.MaxFloat32) })
 	slices.Sort(sorted)
 	at := slices.Repeat([]float64{math.NaN()}, len(shares))
 	for k, share := range shares {
 		if len(sorted) > 0 {
-			at[k] = float64(sorted[int(math.Round(share*float64(len(sorted)-1)))])
+			below, past := math.Modf(share * float64(len(sorted)-1))
+			at[k] = (1-past)*float64(sorted[int(below)]) + past*float64(sorted[min(int(below)+1, len(sorted)-1)])
 		}
 	}
 	return at

@@ -33,7 +33,7 @@ func Fit(ctx context.Context, w io.Writer, items item.Collection, result *model.
 	p.flagFailures("Such items take no part in the model.")
 	p.flagDoubtful("Such items take no part in the model. ")
 	p.flagPoorFits()
-	p.flag(note, "flipped", "%s flipped to match the rest.", "Mirror images of the model should be from the other side, left for right.", func(i int) bool { return p.flipped[i] })
+	p.remark(note, "flipped", "%s flipped to match the rest.", "Mirror images of the model should be from the other side, left for right.", func(i int) bool { return p.flipped[i] })
 	p.reassure("No item stands out.", "None failed, and none is much further from the model than the rest.")
 	p.promoteFlagged()
 	p.noteVariance(explained)
@@ -45,6 +45,7 @@ func Fit(ctx context.Context, w io.Writer, items item.Collection, result *model.
 		return err
 	}
 	p.addGallery("Reconstructions", fmt.Sprintf("Each item (left) beside what the model draws from its %s (right).%s", plural(m.Rank(), "score"), p.shapeNote()), "error")
+	p.addComparison(0, p.placeRows)
 	if o.Quality == nil && (m.Kind == model.Surface || m.Kind == model.Outline) {
 		if o.Quality, err = m.Quality(ctx, items, result); err != nil {
 			return err

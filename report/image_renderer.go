@@ -15,12 +15,17 @@ import (
 // An imageRenderer draws models of images and clips.
 type imageRenderer struct{ model *model.Model }
 
-// picture shows an image, or the middle frame of a clip, in the tones of the model.
-func (r imageRenderer) picture(it item.Item, side int) picture {
-	m := it.Image
+// shownImage returns an image, or the middle frame of a clip.
+func shownImage(it item.Item) *raster.Image {
 	if it.Clip != nil {
-		m = it.Clip[len(it.Clip)/2]
+		return it.Clip[len(it.Clip)/2]
 	}
+	return it.Image
+}
+
+// picture shows an item in the tones of the model.
+func (r imageRenderer) picture(it item.Item, side int) picture {
+	m := shownImage(it)
 	p := pictureOf(m, 0, side)
 	if c := r.model.Canvas; m.Type != raster.Uint8 && m.Type == c.Type && c.Background != c.Foreground {
 		p.black, p.white = float32(min(c.Background, c.Foreground)), float32(max(c.Background, c.Foreground))
@@ -73,15 +78,15 @@ func (r imageRenderer) modes(count int) (figure, []mode, error) {
 	return mean.figure(), modes, err
 }
 
-func (r imageRenderer) item(it item.Item, f model.Fitted, departure bool) ([]figure, error) {
+func (r imageRenderer) item(it item.Item, f model.Fitted, departure bool, side int) ([]figure, error) {
 	if it.Image == nil && it.Clip == nil {
 		return nil, nil
 	}
-	own := r.picture(it, thumbnailSide)
+	own := r.picture(it, side)
 	if math.IsNaN(f.Error) {
 		return []figure{own.figure(), {}}, nil
 	}
-	drawn, err := r.reconstruction(own, f)
+	drawn, err := r.reconstruction(own, f, side)
 	if err != nil {
 		return nil, err
 	}
@@ -93,12 +98,12 @@ func (r imageRenderer) item(it item.Item, f model.Fitted, departure bool) ([]fig
 }
 
 // reconstruction draws an item's scores in the item's own pose, to lie over its picture.
-func (r imageRenderer) reconstruction(own picture, f model.Fitted) (picture, error) {
+func (r imageRenderer) reconstruction(own picture, f model.Fitted, side int) (picture, error) {
 	w, h := own.planes[0].W, own.planes[0].H
 	if r.model.Kind == model.Ink {
 		return r.ink(f.Scores, own.source.Inverse().Mul(f.Pose), w, h), nil
 	}
-	drawn, err := r.draw(f.Scores, thumbnailSide)
+	drawn, err := r.draw(f.Scores, side)
 	if err != nil {
 		return picture{}, err
 	}

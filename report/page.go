@@ -13,19 +13,21 @@ import (
 // A page is all that a report shows. The template prints the fields that are
 // left out of the JSON, and the scripts draw the rest.
 type page struct {
-	Command  string    `json:"-"`
-	Title    string    `json:"-"`
-	Facts    []fact    `json:"-"`
-	Findings []finding `json:"-"`
-	Notes    []string  `json:"-"`
+	Command string   `json:"-"`
+	Title   string   `json:"-"`
+	Input   string   `json:"-"` // what the items were read from
+	Facts   []fact   `json:"-"`
+	Notes   []string `json:"-"`
 
+	Findings   []finding        `json:"findings"`
 	Place      string           `json:"place"` // that all names start with
 	Names      []string         `json:"names"` // without it
 	Columns    []column         `json:"columns"`
 	Order      packed[int32]    `json:"order"` // the items, worst first
-	Flags      map[int32]string `json:"flags"` // a word on why an item needs a look
+	Flags      map[int32]string `json:"flags"` // why an item needs a look
 	Thumbnails map[int][]figure `json:"thumbnails"`
-	Captions   []string         `json:"captions"` // of each item's thumbnails
+	Captions   []string         `json:"captions"`        // of each item's thumbnails
+	Scale      *scale           `json:"scale,omitempty"` // of the heat in them
 	Space      *space           `json:"space,omitempty"`
 	Sections   []section        `json:"sections"`
 
@@ -33,6 +35,10 @@ type page struct {
 	statuses []item.Status
 	groups   []column
 	flagged  []int32
+	remarks  map[int32][]string // each item's flags, and words that need no look
+
+	drawingBytes int // the bound for this page's thumbnails
+	sampleSide   int // of thumbnails, past the first few
 }
 
 // A fact is a headline figure.
@@ -47,12 +53,21 @@ type section struct {
 }
 
 // A stage is a row of captioned figures. With several frames it is a film, and frame f shows Items[f].
+// A film with no Frames plays the thumbnails of its Items.
 type stage struct {
 	Title    string     `json:"title"`
 	Note     string     `json:"note"`
 	Captions []string   `json:"captions"`
 	Frames   [][]figure `json:"frames"`
 	Items    []int      `json:"items"`
+	Scale    *scale     `json:"scale,omitempty"`
+}
+
+// A scale is the legend of a heat map: what is measured, and its values at the two ends.
+type scale struct {
+	Label string `json:"label"`
+	Low   string `json:"low"`
+	High  string `json:"high"`
 }
 
 // newPage starts the page for a result that has count of the items.
@@ -62,12 +77,14 @@ func newPage(command string, items item.Collection, count int, o Options) (*page
 	}
 	p := &page{
 		Command: command, noun: "item", Notes: o.Notes, Names: make([]string, count), statuses: make([]item.Status, count),
-		Flags: map[int32]string{}, Thumbnails: map[int][]figure{},
+		Flags: map[int32]string{}, remarks: map[int32][]string{}, Thumbnails: map[int][]figure{},
+		drawingBytes: drawingBytes, sampleSide: thumbnailSide,
 	}
 	for i := range p.Names {
 		p.Names[i] = items.Name(i)
 	}
 	p.Place = cutCommonPlace(p.Names)
+	p.Input = describeInput(p.Place, p.Names)
 	for _, group := range o.Groups {
 		if len(group.Values) != count {
 			return nil, fmt.Errorf("group %q has %d values for %d items", group.Name, len(group.Values), count)
@@ -101,6 +118,25 @@ func cutCommonPlace(names []string) string {
 		names[i] = name[len(common):]
 	}
 	return common
+}
+
+// describeInput names the file or folder that holds all items, or else the first few that do.
+func describeInput(place string, names []string) string {
+	if place = strings.TrimRight(place, `/\`); strings.Trim(place, `./\`) != "" {
+		return place
+	}
+	const mostNamed = 3
+	var inputs []string
+	for _, name := range names {
+		if end := strings.IndexAny(strings.TrimLeft(name, `./\`), `/\#`); end >= 0 {
+			name = name[:len(name)-len(strings.TrimLeft(name, `./\`))+end]
+		}
+		inputs = append(inputs, name)
+	}
+	if inputs = slices.Compact(inputs); len(inputs) > mostNamed {
+		return fmt.Sprintf("%s and %s more", inputs[0], counted(len(inputs)-1))
+	}
+	return strings.Join(inputs, ", ")
 }
 
 func (p *page) addFact(label, format string, args ...any) {
@@ -147,6 +183,9 @@ func (p *page) addExplorer(x, y, colour string) {
 	var lead []column
 	if slices.ContainsFunc(p.statuses, func(s item.Status) bool { return s != item.OK }) {
 		lead = append(lead, wordColumn("status", len(p.Names), func(i int) string { return string(p.statuses[i]) }))
+	}
+	if flags := wordColumn("flag", len(p.Names), p.remarksOn); len(flags.Levels) > 0 {
+		lead = append(lead, flags)
 	}
 	for k, group := range p.groups {
 		taken := func(c column) bool { return c.Label == group.Label }

@@ -23,10 +23,15 @@ const (
 // A figure is a picture or a shape. The zero value leaves a gap.
 type figure struct {
 	Picture string    `json:"picture,omitempty"` // a data URL
-	Width   int       `json:"width,omitempty"`
-	Height  int       `json:"height,omitempty"`
+	Width   int       `json:"width,omitzero"`
+	Height  int       `json:"height,omitzero"`
 	Outline []float64 `json:"outline,omitempty"` // x, y of each corner of a polygon on the picture
 	Layers  []layer   `json:"layers,omitempty"`
+	// Moved stands for a Picture that is the row's first one under this affine map of its pixels.
+	// The browser then resamples it, which halves both the encoding and the page.
+	Moved []float64 `json:"moved,omitempty"`
+	// Places are where some rows of the model lie; see places.go.
+	Places packed[int16] `json:"places,omitempty"`
 }
 
 // A picture is an image on its way into the page: one grey plane, or red, green and blue.
@@ -126,19 +131,31 @@ func (p picture) seenFrom(t group.Transform, w, h int) picture {
 	return seen
 }
 
-// level returns pixel i of plane c between 0 and 255. A missing pixel is dark grey.
-func (p picture) level(c, i int) uint8 {
-	v := (p.planes[c%len(p.planes)].Pix[i] - p.black) / (p.white - p.black)
-	if math.IsNaN(float64(v)) {
-		return 36
+// levels sets dst to plane c, between 0 and 255. A missing pixel is dark grey.
+func (p picture) levels(dst []uint8, c int) {
+	gain := math.MaxUint8 / (p.white - p.black)
+	for i, v := range p.planes[c%len(p.planes)].Pix {
+		switch v = (v-p.black)*gain + 0.5; {
+		case v >= math.MaxUint8:
+			dst[i] = math.MaxUint8
+		case v >= 0:
+			dst[i] = uint8(v)
+		case v < 0:
+			dst[i] = 0
+		default:
+			dst[i] = 36
+		}
 	}
-	return uint8(255*min(max(v, 0), 1) + 0.5)
 }
 
 func (p picture) colour() *image.RGBA {
 	m := image.NewRGBA(image.Rect(0, 0, p.planes[0].W, p.planes[0].H))
-	for i := range p.planes[0].Pix {
-		m.Pix[4*i], m.Pix[4*i+1], m.Pix[4*i+2], m.Pix[4*i+3] = p.level(0, i), p.level(1, i), p.level(2, i), 255
+	levels := make([]uint8, len(p.planes[0].Pix))
+	for c := range 3 {
+		p.levels(levels, c)
+		for i, v := range levels {
+			m.Pix[4*i+c], m.Pix[4*i+3] = v, math.MaxUint8
+		}
 	}
 	return m
 }
@@ -148,10 +165,17 @@ func (p picture) figure() figure {
 		return encode(p.colour())
 	}
 	m := image.NewGray(image.Rect(0, 0, p.planes[0].W, p.planes[0].H))
-	for i := range m.Pix {
-		m.Pix[i] = p.level(0, i)
-	}
+	p.levels(m.Pix, 0)
 	return encode(m)
+}
+
+// figures returns the figure of p, and that of p.seenFrom(t, w, h).
+func (p picture) figures(t group.Transform, w, h int) []figure {
+	if max(w, h) <= losslessSide { // shown pixel by pixel
+		return []figure{p.figure(), p.seenFrom(t, w, h).figure()}
+	}
+	moved := t.Inverse().Mul(p.source).Entries()
+	return []figure{p.figure(), {Moved: moved[:], Width: w, Height: h}}
 }
 
 // pngBuffers keeps compressors between pictures; making one costs more than using it.

@@ -34,16 +34,15 @@ func Project(ctx context.Context, w io.Writer, items item.Collection, result *mo
 	chance := max(1-oddRank/100.0, 1/float64(len(m.Errors)+1))
 	p.flag(check, "odd", "%s with an unusually large error.",
 		fmt.Sprintf("That is more than %d%% of the training items would have; one ordinary item in %.0f gets there by chance.", oddRank, 1/chance), odd)
-	if flipped := p.where(func(i int) bool { return p.flipped[i] }); len(flipped) > 0 {
-		p.addFinding(note, plural(len(flipped), "item")+" flipped to match the model.", "Mirror images were reflected before they were scored.", flipped...)
-	}
+	p.remark(note, "flipped", "%s flipped to match the model.", "Mirror images were reflected before they were scored.", func(i int) bool { return p.flipped[i] })
 	p.reassure("No item is odd.", "Every error is within the range of the items that the model was learnt from.")
 	p.promoteFlagged()
 
 	if err := p.addReconstructions(ctx, items, true); err != nil {
 		return err
 	}
-	p.addGallery("Odd items first", "Each item, what the model draws for it, and where they differ: from yellow for a little to dark red for a lot, on one scale for all."+p.shapeNote(), "error", "rank")
+	p.addGallery("Odd items first", "Each item, what the model draws for it, and where they differ, on one scale for all."+p.shapeNote(), "error", "rank")
+	p.addComparison(0, p.placeRows)
 	p.addScoreExplorer()
 	return p.write(w)
 }

@@ -17,7 +17,9 @@ type renderer interface {
 	modes(count int) (figure, []mode, error)
 	// item returns an item beside its reconstruction, and where the two differ if
 	// that is asked for and known. An item that failed stands alone.
-	item(it item.Item, f model.Fitted, departure bool) ([]figure, error)
+	item(it item.Item, f model.Fitted, departure bool, side int) ([]figure, error)
+	// places returns where some rows of the model lie in an item's own figure.
+	places(it item.Item, f model.Fitted, own figure, rows []int32) packed[int16]
 }
 
 // A mode is either one deviation's Step at each point, or Frames from -3 to +3 deviations.
@@ -35,17 +37,28 @@ func newRenderer(p *page, m *model.Model) renderer {
 	return newShapeRenderer(p, m)
 }
 
-// heatOf puts a departure on the scale that all items' maps share, from 0 for a usual one to 1.
-func heatOf(m *model.Model, departure float64) float64 {
-	usual, from, to := 0.0, 1.0, 5.0
+// heatRange returns the departures at the two ends of the scale that all items' maps share.
+func heatRange(m *model.Model) (from, to float64) {
+	usual := 0.0
 	if len(m.Errors) > 0 {
 		usual = math.Sqrt(m.Errors[len(m.Errors)/2])
 	}
 	if m.Kind == model.Photo || m.Kind == model.Clip {
-		from, to = 0.8, 2.5 // their error is already that of the worst patch
+		return 0.8 * usual, 2.5 * usual // their error is already that of the worst patch
 	}
-	if !(departure > from*usual) {
+	return usual, 5 * usual
+}
+
+// heatOf puts a departure on that scale, from 0 for a usual one to 1.
+func heatOf(m *model.Model, departure float64) float64 {
+	from, to := heatRange(m)
+	if !(departure > from) {
 		return 0
 	}
-	return min((departure/usual-from)/(to-from), 1)
+	return min((departure-from)/(to-from), 1)
+}
+
+func departureScale(m *model.Model) *scale {
+	from, to := heatRange(m)
+	return &scale{Label: "Departure", Low: rounded(from) + " or less", High: rounded(to) + " or more"}
 }

@@ -9,6 +9,8 @@ package report
 
 import (
 	"embed"
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"fmt"
 	"html/template"
 	"io"
@@ -34,11 +36,14 @@ type Group struct {
 	Values []string // one for each item, in order; "" where it is not known
 }
 
-//go:embed assets
+//go:embed assets/page.html assets/page.css assets/*.js
 var assets embed.FS
 
 // scripts are joined in this order into one module.
-var scripts = []string{"core", "solid", "figure", "plot", "modes", "gallery", "table", "explorer", "confusion", "main"}
+var scripts = []string{
+	"core", "names", "filter", "focus", "solid", "figure", "views", "marks", "plot", "modes", "film", "gallery", "table", "explorer", "confusion",
+	"lens", "compare", "svg", "png", "main", "tools",
+}
 
 // write renders the page. The template escapes all that came from the user.
 func (p *page) write(w io.Writer) error {
@@ -58,5 +63,10 @@ func (p *page) write(w io.Writer) error {
 		}
 		fmt.Fprintf(&script, "\n%s", source)
 	}
-	return layout.Execute(w, map[string]any{"Page": p, "Style": template.CSS(style), "Script": template.JS(script.String())})
+	// Escaped for HTML, no text in the data can end its script element.
+	data, err := json.Marshal(p, json.Deterministic(true), jsontext.EscapeForHTML(true), jsontext.AllowInvalidUTF8(true))
+	if err != nil {
+		return err
+	}
+	return layout.Execute(w, map[string]any{"Page": p, "Data": template.JS(data), "Style": template.CSS(style), "Script": template.JS(script.String())})
 }

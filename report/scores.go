@@ -3,7 +3,7 @@ package report
 import (
 	"context"
 	"fmt"
-	"slices"
+	"math"
 
 	"github.com/congeal/congeal/item"
 	"github.com/congeal/congeal/model"
@@ -18,6 +18,7 @@ type modelPage struct {
 
 	errors, ranks []float32
 	flipped       []bool
+	placeRows     []int32 // the rows of the model that can be pointed at
 }
 
 // newModelPage reads each item's numbers once, in order, and ranks the items by error.
@@ -27,6 +28,7 @@ func newModelPage(command string, items item.Collection, result *model.Result, o
 		return nil, err
 	}
 	p := &modelPage{page: base, result: result, model: result.Model, renderer: newRenderer(base, result.Model), flipped: make([]bool, result.Len())}
+	p.placeRows = placeRows(p.model)
 	p.errors = p.addNumbers("error", "Mean squared departure from the model")
 	if command == "project" {
 		p.ranks = p.addNumbers("rank", "Percentage of ordinary items with a smaller error")
@@ -46,10 +48,6 @@ func newModelPage(command string, items item.Collection, result *model.Result, o
 			scores[k][i] = float32(f.Scores[k])
 		}
 	}
-	if slices.Contains(p.flipped, true) {
-		words := map[bool]string{false: "no", true: "yes"}
-		p.addWords("flipped", func(i int) string { return words[p.flipped[i]] })
-	}
 	p.rank(func(i int) float64 { return float64(p.errors[i]) })
 	return p, nil
 }
@@ -65,13 +63,18 @@ func (p *page) addScoreColumns(m *model.Model) [][]float32 {
 func (p *modelPage) addReconstructions(ctx context.Context, items item.Collection, departure bool) error {
 	if p.Captions = []string{"Item", "Reconstruction"}; departure {
 		p.Captions = append(p.Captions, "Departure")
+		p.Scale = departureScale(p.model)
 	}
-	return p.addThumbnails(ctx, items, func(i int, it item.Item) ([]figure, error) {
+	return p.addThumbnails(ctx, items, func(i int, it item.Item, side int) ([]figure, error) {
 		f, err := p.result.Item(i)
 		if err != nil {
 			return nil, err
 		}
-		return p.renderer.item(it, f, departure)
+		figures, err := p.renderer.item(it, f, departure, side)
+		if len(figures) > 0 && !math.IsNaN(f.Error) && f.Aligned.Len() == p.model.Mean.Len() {
+			figures[0].Places = p.renderer.places(it, f, figures[0], p.placeRows)
+		}
+		return figures, err
 	})
 }
 

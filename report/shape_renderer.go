@@ -64,7 +64,7 @@ func (r shapeRenderer) modes(count int) (figure, []mode, error) {
 	return figure{Layers: []layer{r.space.layer(r.style, "match", r.positions(r.model.Mean))}}, modes, nil
 }
 
-func (r shapeRenderer) item(it item.Item, f model.Fitted, departure bool) ([]figure, error) {
+func (r shapeRenderer) item(it item.Item, f model.Fitted, departure bool, _ int) ([]figure, error) {
 	if math.IsNaN(f.Error) {
 		return nil, nil // without a pose it has no place in the page's space
 	}

@@ -3,7 +3,7 @@ package report
 import (
 	"context"
 	"errors"
-	"maps"
+	"math"
 	"slices"
 
 	"github.com/congeal/congeal/internal/parallel"
@@ -15,61 +15,71 @@ const (
 	fewestPictured = 24
 	mostPictured   = 1000
 	drawingBytes   = 6 << 20  // of pixels and points to encode
-	readingBytes   = 64 << 20 // of items to read
+	readingBytes   = 64 << 20 // of items to read, besides the flagged ones
 )
 
-// addThumbnails draws the worst items and an even sample of the rest: as many as
-// the bounds allow, judging by the first few. An unreadable item gets no picture.
-func (p *page) addThumbnails(ctx context.Context, items item.Collection, draw func(i int, it item.Item) ([]figure, error)) error {
+// A thumbnailFunc returns the figures of item i, with pictures of at most the given longest side.
+type thumbnailFunc func(i int, it item.Item, side int) ([]figure, error)
+
+// addThumbnails draws the flagged items, the worst of the others and an even sample of the rest: as
+// many as the bounds allow, judging by the first few. An unreadable item gets no picture.
+func (p *page) addThumbnails(ctx context.Context, items item.Collection, draw thumbnailFunc) error {
+	ranked := p.where(func(i int) bool { return p.statuses[i] != item.Unreadable })
+	leading := slices.Clone(ranked[:min(len(ranked), fewestPictured/2)])
+	for _, f := range p.Findings {
+		leading = append(leading, f.Named()...)
+	}
+	if _, err := p.drawThumbnails(ctx, items, leading, thumbnailSide, draw); err != nil {
+		return err
+	}
+	rest := slices.DeleteFunc(slices.Clone(ranked), func(i int32) bool { return p.Thumbnails[int(i)] != nil })
+	each, err := p.drawThumbnails(ctx, items, thinned(rest, fewestPictured/2), p.sampleSide, draw)
+	if err != nil {
+		return err
+	}
+	affordable := p.drawingBytes / max(each.written, 1)
+	count, side := min(affordable, readingBytes/max(each.read, 1), mostPictured), p.sampleSide
+	flagged := min(len(slices.DeleteFunc(slices.Clone(ranked), func(i int32) bool { return p.Flags[i] == "" })), mostPictured)
+	worst := min(max(count/2, flagged), len(ranked))
+	if p.Space != nil {
+		worst = min(worst, count) // shapes cannot be drawn smaller
+	} else if worst > affordable {
+		side = max(int(float64(side)*math.Sqrt(float64(affordable)/float64(worst))), losslessSide+1)
+	}
+	_, err = p.drawThumbnails(ctx, items, slices.Concat(ranked[:worst], thinned(ranked[worst:], max(count-worst, 0))), side, draw)
+	return err
+}
+
+// A cost is the bytes that were read and written for a thumbnail.
+type cost struct{ read, written int }
+
+// drawThumbnails draws those of the chosen items that have no thumbnail yet, in input order, and returns their mean cost.
+func (p *page) drawThumbnails(ctx context.Context, items item.Collection, chosen []int32, side int, draw thumbnailFunc) (cost, error) {
 	type drawn struct {
 		figures []figure
 		read    int
 	}
-	var read, written int
-	drawAll := func(chosen []int) error {
-		chosen = slices.DeleteFunc(chosen, func(i int) bool { return p.Thumbnails[i] != nil })
-		return parallel.Ordered(ctx, len(chosen), func(k int) (drawn, error) {
-			it, err := items.Item(chosen[k])
-			if errors.Is(err, item.ErrSkipped) {
-				return drawn{}, nil
-			}
-			if err != nil {
-				return drawn{}, err
-			}
-			figures, err := draw(chosen[k], it)
-			return drawn{figures, itemBytes(it)}, err
-		}, func(k int, d drawn) error {
-			if d.figures != nil {
-				p.Thumbnails[chosen[k]] = d.figures
-			}
-			read, written = read+d.read, written+figureBytes(d.figures)
-			return nil
-		})
-	}
-	if err := drawAll(p.pick(fewestPictured)); err != nil {
-		return err
-	}
-	done := len(p.Thumbnails)
-	count := min(done*drawingBytes/max(written, 1), done*readingBytes/max(read, 1), mostPictured)
-	if count <= fewestPictured {
+	chosen = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(chosen))), func(i int32) bool { return p.Thumbnails[int(i)] != nil })
+	var total cost
+	done := 0
+	err := parallel.Ordered(ctx, len(chosen), func(k int) (drawn, error) {
+		it, err := items.Item(int(chosen[k]))
+		if errors.Is(err, item.ErrSkipped) {
+			return drawn{}, nil
+		}
+		if err != nil {
+			return drawn{}, err
+		}
+		figures, err := draw(int(chosen[k]), it, side)
+		return drawn{figures, itemBytes(it)}, err
+	}, func(k int, d drawn) error {
+		if d.figures != nil {
+			p.Thumbnails[int(chosen[k])] = d.figures
+			total, done = cost{total.read + d.read, total.written + figureBytes(d.figures)}, done+1
+		}
 		return nil
-	}
-	return drawAll(p.pick(count))
-}
-
-// pick returns about count items in input order: half the worst, and half spread
-// through the ranking. The readable come before those known not to be.
-func (p *page) pick(count int) []int {
-	ranked := p.where(func(i int) bool { return p.statuses[i] != item.Unreadable })
-	worst := min(count/2, len(ranked))
-	chosen := map[int]bool{}
-	for _, i := range ranked[:worst] {
-		chosen[int(i)] = true
-	}
-	for _, k := range spread(len(ranked)-worst, count-worst) {
-		chosen[int(ranked[worst+k])] = true
-	}
-	return slices.Sorted(maps.Keys(chosen))
+	})
+	return cost{total.read / max(done, 1), total.written / max(done, 1)}, err
 }
 
 // spread returns up to count evenly spaced indices below n, with the first and the last.
@@ -109,7 +119,9 @@ func itemBytes(it item.Item) int {
 func figureBytes(figures []figure) int {
 	size := 0
 	for _, f := range figures {
-		size += max(len(f.Picture), f.Width*f.Height)
+		if size += 2 * len(f.Places) * 4 / 3; f.Picture != "" {
+			size += max(len(f.Picture), f.Width*f.Height)
+		}
 		for _, l := range f.Layers {
 			size += (2*len(l.Points) + 2*len(l.Faces) + len(l.Heat)) * 4 / 3
 		}

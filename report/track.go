@@ -46,19 +46,21 @@ func Track(ctx context.Context, w io.Writer, frames item.Collection, trail Trail
 		return err
 	}
 	if film.Title, film.Captions = "Film", p.Captions; len(film.Frames) > 0 {
+		p.shareFrames(&film)
 		p.addSection("figures", "The track", "Each frame with the object outlined, the object with its pose taken out, and the model's drawing of it.", []stage{film})
 	}
-	p.addSection("charts", "Pose and scores", "Relative to the model's own frame. Gaps are where the object was lost.", charts)
-	err = p.addThumbnails(ctx, frames, func(i int, it item.Item) ([]figure, error) {
+	p.addSection("charts", "Pose and scores", "Relative to the model's own frame. Gaps are where the object was lost. Click a chart to see that frame in the film.", charts)
+	err = p.addThumbnails(ctx, frames, func(i int, it item.Item, side int) ([]figure, error) {
 		if it.Image == nil {
 			return nil, nil
 		}
-		return trail.draw(i, it.Image, thumbnailSide)
+		return trail.draw(i, it.Image, side)
 	})
 	if err != nil {
 		return err
 	}
 	p.addGallery("Worst frames first", "The frame, the object and the model's drawing. A match of 1 is perfect.", "match")
+	p.addComparison(1, nil)
 	p.addExplorer("", "match", "")
 	return p.write(w)
 }
@@ -98,7 +100,7 @@ func (t Trail) draw(i int, frame *raster.Image, side int) ([]figure, error) {
 	if f.Status != item.OK {
 		return []figure{whole.figure(), {}, {}}, nil
 	}
-	drawn, err := imageRenderer{t.Model}.draw(f.Scores, thumbnailSide)
+	drawn, err := imageRenderer{t.Model}.draw(f.Scores, min(side, thumbnailSide))
 	if err != nil {
 		return nil, err
 	}

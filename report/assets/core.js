@@ -76,7 +76,7 @@ const theme = (name) => getComputedStyle(document.documentElement).getPropertyVa
 const onThemeChange = (listener) => matchMedia("(prefers-color-scheme: dark)").addEventListener("change", listener);
 
 const distinctColours = ["#2f86c0", "#e58429", "#2fa273", "#d1495b", "#8b68c9", "#c9a914", "#26b3c4", "#d973b4", "#8a6240", "#7d9c2d"];
-const levelColour = (k) => distinctColours[k] ?? `hsl(${(k * 137.5) % 360} ${45 + 15 * (k % 3)}% ${38 + 14 * (k % 3)}%)`;
+const levelColour = (k) => distinctColours[k % distinctColours.length];
 const cssColour = (rgb) => `rgb(${rgb.join(" ")})`;
 
 // along returns the colour a share t of the way along a list of [r, g, b] stops.
@@ -101,5 +101,5 @@ function choose(i) {
 // reveal chooses an item and brings its details into view.
 function reveal(i) {
   choose(i);
-  document.querySelector(".explorer").scrollIntoView();
+  jumpTo(document.querySelector(".inspector"));
 }

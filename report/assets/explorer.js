@@ -1,19 +1,12 @@
 // The score plot, the chosen item's details, and the table, all linked.
 
 const rampStops = [[59, 82, 160], [42, 157, 160], [150, 195, 70], [240, 170, 40]];
-const legendLimit = 40;
 
 // colouring returns each item's colour by a column, and the legend that explains it.
 function colouring(column) {
   const missing = "#9aa0a8";
   if (!column) return { colourOf: () => levelColour(0), legend: [] };
-  if (column.levels) {
-    const colours = column.levels.map((_, k) => levelColour(k));
-    const legend = column.levels.slice(0, legendLimit).map((level, k) => legendEntry(level, colours[k]));
-    if (colours.length > legendLimit) legend.push(`and ${counted(colours.length - legendLimit)} more`);
-    if (column.values.some(Number.isNaN)) legend.push(legendEntry("none", missing));
-    return { colourOf: (i) => colours[column.values[i]] ?? missing, legend };
-  }
+  if (column.levels) return groupColouring(column, missing);
   const [lo, hi] = extent(column.values), shades = range(65).map((k) => cssColour(along(rampStops, k / 64)));
   return {
     colourOf: (i) => shades[Math.round((64 * (column.values[i] - lo)) / (hi - lo || 1))] ?? missing,
@@ -27,12 +20,13 @@ function scorePlot(initial) {
   const picked = { x: find(across, initial.x), y: find(up, initial.y), colour: find(paints, initial.colour) };
   const key = el("div.legend");
   const view = plot(() => {
-    const x = across[picked.x], y = up[picked.y], { colourOf, legend } = colouring(paints[picked.colour]);
+    const x = across[picked.x], y = up[picked.y], { colourOf, markOf, legend } = colouring(paints[picked.colour]);
     key.replaceChildren(...legend);
-    const series = [{ label: y.label, y: y.values, style: "dots", colourOf }];
+    const series = [{ label: y.label, y: y.values, style: "dots", colourOf: fadedByFilter(colourOf), markOf }];
     const spots = x.levels ? x.values.map((level, i) => level + 0.56 * (((i * 0.618) % 1) - 0.5)) : x.values; // classes are strips
-    return { x: spots, series, xLabel: x.label, xLevels: x.levels, yLabel: y.label, whole: picked.x === 0 };
+    return { x: spots, series, xLabel: x.label, xLevels: x.levels, yLabel: y.label, whole: picked.x === 0, legendTitle: paints[picked.colour]?.label };
   }, true);
+  onFilter(view.draw);
   const picker = (label, name, list) => dropdown(label, list.map((c) => c?.label ?? "nothing"), picked[name], (k) => {
     picked[name] = k;
     view.draw();

@@ -87,6 +87,7 @@ function paintShape(canvas) {
   if (!canvas.clientWidth) return;
   canvas.width = canvas.height = Math.round(canvas.clientWidth * Math.max(2, devicePixelRatio));
   (page.space.dim === 3 ? paintSolid : paintFlat)(canvas.getContext("2d"), canvas, rotation);
+  canvas.onpainted?.();
 }
 
 function paintStale() {

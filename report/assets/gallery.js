@@ -1,12 +1,11 @@
 // Pictures of items: a gallery a page at a time, and stages that hold still figures or a film.
 
 function tile(i, labels) {
-  const facts = labels.map(columnNamed).filter((column) => cellText(column, i)).map((column) => `${column.label} ${cellText(column, i)}`);
-  const node = el("div.tile.card", { title: fullName(i), tabIndex: 0, item: i, onclick: () => reveal(i) },
-    thumbnails(i), el("div.name", {}, page.names[i]),
+  const facts = labels.map(columnNamed).filter((column) => cellText(column, i)).map((column) => `${column.label} ${shortCell(column, i)}`);
+  const node = el("div.tile.card", { title: fullName(i), role: "button", item: i, onclick: () => reveal(i) },
+    thumbnails(i), el("div.name", {}, shortName(i)),
     el("div.muted.name", {}, page.flags[i] && el("b.flag", {}, page.flags[i]), page.flags[i] && facts.length > 0 && " · ", facts.join(" · ")));
-  node.onkeydown = (event) => event.key === "Enter" && reveal(i);
-  return node;
+  return pressable(node);
 }
 
 function gallerySection({ labels, tileWidth }) {
@@ -18,19 +17,20 @@ function gallerySection({ labels, tileWidth }) {
   const show = (start) => {
     from = start;
     tiles.replaceChildren(...order.slice(from, from + perPage).map((i) => tile(i, labels)));
-    position.textContent = `${from + 1}–${from + tiles.children.length} of ${counted(order.length)}` + (order.length < itemCount ? " pictured" : "");
+    position.textContent = `${from + 1}–${from + tiles.children.length} of ${counted(order.length)}` + (order.length < itemCount && !itemFilter.label ? " pictured" : "");
     previous.disabled = from === 0;
     next.disabled = from + perPage >= order.length;
   };
   const previous = el("button", { onclick: () => show(from - perPage) }, "Previous");
   const next = el("button", { onclick: () => show(from + perPage) }, "Next");
   const sort = dropdown("Order", Object.keys(orders), 0, (k) => {
-    order = Object.values(orders)[k];
+    order = filtered(Object.values(orders)[k]);
     show(0);
   });
   show(0);
+  onFilter(sort.querySelector("select").onchange);
   onChoice((i) => [...tiles.children].forEach((node) => node.classList.toggle("chosen", node.item === i)));
-  return el("div", {}, el("div.controls", {}, sort, position, previous, next), tiles);
+  return el("div", {}, el("div.controls", {}, filterMenu(), sort, position, previous, next), tiles);
 }
 
 // filmControls plays frames in a row of figures. Frame f shows item items[f].
@@ -39,11 +39,8 @@ function filmControls(row, frames, items) {
   let timer;
   const show = (f) => {
     slider.value = f;
-    name.textContent = page.names[items[f]];
-    row.querySelectorAll("img").forEach((image, k) => {
-      image.style.visibility = frames[f][k].picture ? "" : "hidden";
-      if (frames[f][k].picture) image.src = urlOf(frames[f][k]);
-    });
+    name.textContent = shortName(items[f]);
+    showFigures(row, frames[f]);
   };
   const play = (on) => {
     clearInterval(timer);
@@ -52,10 +49,11 @@ function filmControls(row, frames, items) {
     button.onclick = () => play(!on);
   };
   const button = el("button"), slider = el("input", { type: "range", min: 0, max: frames.length - 1, ariaLabel: "Frame" });
-  slider.oninput = () => {
+  slider.oninput = () => choose(items[slider.valueAsNumber]);
+  followChoice({ row, name, frames, items }, (f) => {
     play(false);
-    show(slider.valueAsNumber);
-  };
+    show(f);
+  });
   show(0);
   play(!matchMedia("(prefers-reduced-motion: reduce)").matches);
   return el("div.controls", {}, button, slider, name);
@@ -63,7 +61,7 @@ function filmControls(row, frames, items) {
 
 function stageCard({ title, note, captions, frames, items }) {
   const fullest = frames.find((figures) => figures.every((figure) => figure.picture)) ?? frames[0];
-  const row = el("div.side-by-side", {}, fullest.map((figure, k) => captioned(pictureView(figure, captions[k]), captions[k])));
+  const row = el("div.side-by-side", {}, fullest.map((figure, k) => captioned(figureView(figure, captions[k], fullest), captions[k])));
   return el("div.card.stage", {}, el("h3", {}, title), el("p.muted", {}, note), row, frames.length > 1 && filmControls(row, frames, items));
 }
 

@@ -2,6 +2,7 @@
 
 const builders = {
   charts: chartsSection,
+  compare: compareSection,
   confusion: confusionSection,
   explorer: explorerSection,
   figures: figuresSection,
@@ -13,5 +14,5 @@ page.sections.forEach(({ kind, data }, i) => document.getElementById(`section-${
 
 for (const chip of document.querySelectorAll("[data-item]")) {
   const i = Number(chip.dataset.item);
-  Object.assign(chip, { className: "name", textContent: page.names[i], title: fullName(i), onclick: () => reveal(i) });
+  Object.assign(chip, { className: "name", textContent: shortName(i), title: fullName(i), onclick: () => reveal(i) });
 }

@@ -27,7 +27,7 @@ function axis([lo, hi], from, to, spacing, whole) {
 function nameTicks(xs, words) {
   const room = xs.at(1) - xs.at(0), every = Math.ceil(36 / room), letters = Math.floor((every * room) / 7);
   xs.ticks = range(words.length).filter((k) => k % every === 0);
-  xs.text = (k) => (words[k].length > letters ? `${words[k].slice(0, letters - 1)}…` : words[k]);
+  xs.text = (k) => shortened(words[k], words, letters);
 }
 
 // drawAxes draws the grid and labels for a spec, and returns the two axes.
@@ -55,7 +55,7 @@ function drawAxes(context, width, height, { x, series, xLabel, xLevels, yLabel, 
   return [xs, ys];
 }
 
-function drawSeries(context, x, { y, style, colour, colourOf, breaks }, xs, ys) {
+function drawSeries(context, x, { y, style, colour, colourOf, markOf, breaks }, xs, ys) {
   context.fillStyle = context.strokeStyle = colour;
   if (style === "bars") {
     const width = Math.min(40, 0.7 * (xs.at(1) - xs.at(0)));
@@ -81,7 +81,7 @@ function drawSeries(context, x, { y, style, colour, colourOf, breaks }, xs, ys) 
     if (colourOf) context.fillStyle = colourOf(i);
     if (radius < 1.5) return context.fillRect(xs.at(x[i]) - 1, ys.at(v) - 1, 2, 2);
     context.beginPath();
-    context.arc(xs.at(x[i]), ys.at(v), radius, 0, 2 * Math.PI);
+    traceMark(context, xs.at(x[i]), ys.at(v), radius, markOf?.(i));
     context.fill();
   });
   context.globalAlpha = 1;
@@ -90,7 +90,7 @@ function drawSeries(context, x, { y, style, colour, colourOf, breaks }, xs, ys) 
 // plot returns an element that draws what spec() returns: {x, series: [{label, y, style}], xLabel}.
 // When linked, mark i is item i. Call the element's draw() when the spec changes.
 function plot(spec, linked) {
-  const canvas = el("canvas"), ring = el("div.ring", { hidden: true }), node = el("div.plot", {}, canvas, ring);
+  const canvas = el("canvas"), ring = el("div.ring", { hidden: true }), node = el("div.plot", { spec, linked }, canvas, ring);
   let shown, xs, ys, hovered;
   const placeRing = () => {
     const x = xs?.at(shown.x[chosen]), y = ys?.at(shown.series[0].y[chosen]);
@@ -105,13 +105,15 @@ function plot(spec, linked) {
     shown = spec();
     [xs, ys] = drawAxes(context, width, height, shown);
     shown.series.forEach((s, k) => drawSeries(context, shown.x, { colour: levelColour(k), ...s }, xs, ys));
+    if (linked) markFlagged(context, shown, xs);
     placeRing();
   };
   const nearest = ({ offsetX, offsetY }) => {
     let best = -1, least = 40 ** 2;
     for (const { y } of shown?.series ?? []) {
       for (let i = 0; i < y.length; i++) {
-        const distance = (xs.at(shown.x[i]) - offsetX) ** 2 + (linked ? (ys.at(y[i]) - offsetY) ** 2 : 0);
+        const rise = Math.abs(ys.at(y[i]) - offsetY), miss = shown.whole && !(rise < 8) ? 8 : rise;
+        const distance = (xs.at(shown.x[i]) - offsetX) ** 2 + (linked ? miss ** 2 : 0);
         if (distance < least) [best, least] = [i, distance];
       }
     }
@@ -125,7 +127,7 @@ function plot(spec, linked) {
     else {
       const readings = [[shown.xLabel, shown.xLevels?.[Math.round(shown.x[i])] ?? formatNumber(shown.x[i])],
         ...shown.series.map((s) => [s.label, formatNumber(s.y[i])])];
-      showTip(event, linked && thumbnails(i), linked && el("div.name", {}, page.names[i]),
+      showTip(event, linked && thumbnails(i), linked && el("div.name", {}, shortName(i, 36)),
         el("div.muted", {}, readings.map((reading) => reading.join(" ")).join(" · ")));
     }
     hovered = i;

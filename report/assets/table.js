@@ -31,9 +31,9 @@ function tableHead(onSort) {
 }
 
 function tableRow(i) {
-  const cells = columns.map((column) => el(column.levels ? "td.name" : "td.number", {}, cellText(column, i)));
+  const cells = columns.map((column) => el(column.levels ? "td.name" : "td.number", {}, shortCell(column, i, 36)));
   return el(i === chosen ? "tr.chosen" : "tr", { onclick: () => choose(i) },
-    el(page.flags[i] ? "td.name.flag" : "td.name", { title: fullName(i) }, page.names[i]), cells);
+    el(page.flags[i] ? "td.name.flag" : "td.name", { title: fullName(i) }, shortName(i, 36)), cells);
 }
 
 function tableCard() {
@@ -64,12 +64,12 @@ function tableCard() {
     choose(rows[clamp(rows.indexOf(chosen) + step, 0, rows.length - 1)]);
   };
   const search = el("input", { type: "search", placeholder: "Find a name or word", ariaLabel: "Find", oninput: refresh });
-  const clear = el("button", { hidden: true, onclick: () => filterTable("", () => true) });
+  const clear = el("button", { hidden: true, onclick: () => setFilter(noFilter) });
   filterTable = (label, accepts) => {
     keep = accepts;
     Object.assign(clear, { hidden: !label, textContent: `${label} ×` });
     refresh();
-    if (label && rows.length) reveal(rows[0]);
+    if (label && rows.length) choose(rows[0]);
   };
   onChoice((i) => {
     const row = rows.indexOf(i);

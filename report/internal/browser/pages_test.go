@@ -44,7 +44,7 @@ func TestTenThousandItems(t *testing.T) {
 	const count = 10_000
 	items := repeated{sample.Threes(), count, func(i int) string { return fmt.Sprint("movie/t", i) }}
 	page := open(t, func(w io.Writer) error { return report.Align(t.Context(), w, items, drifting(count), report.Options{}) })
-	page.expect(`all("*").length < 1500`, "true")
+	page.expect(`all("*").length < 4000`, "true")
 	page.expect(`cells("name").slice(0, 2)`, "t7,t11")
 
 	page.eval(`heading("shift x").click(), heading("shift x").click()`)
@@ -93,7 +93,7 @@ func TestNamesStayText(t *testing.T) {
 		page.expect(fmt.Sprintf(`cells("name")[%d]`, i), name)
 		page.expect(fmt.Sprintf(`cells("label")[%d]`, i), name)
 	}
-	page.expect(`all(".scroller th")[1].textContent`, closing)
+	page.expect(`all(".scroller th")[2].textContent`, closing)
 	page.expect(`one("footer p").textContent`, closing)
 	page.expect(`all("#injected, img[src=x]").length`, "0")
 }
