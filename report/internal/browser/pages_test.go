@@ -57,7 +57,7 @@ func TestTenThousandItems(t *testing.T) {
 	page.eval(`set(one("input[type=search]"), "BLANK")`)
 	page.expect(`cells("name")`, "t7")
 	page.eval(`set(one("input[type=search]"), ""), all(".chips button")[1].click()`)
-	page.expect(`one(".inspector h3").textContent`, "t11 weak match")
+	page.expect(`one(".inspector h3").textContent`, "t11 weak match, unusual pose")
 	page.expect(`one("tr.chosen td").textContent`, "t11")
 
 	page.changes(`all(".stage img")[2].src`, func() { page.eval(`set(one(".stage input"), 31)`) })
