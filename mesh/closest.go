@@ -119,25 +119,40 @@ func (b *box) gap(q *[3]float32) float32 {
 
 // Closest returns the spot nearest to p, and its distance.
 func (l *Locator) Closest(p [3]float64) (Spot, float64) {
+	return l.Facing(p, [3]float64{})
+}
+
+// Facing is [Locator.Closest] among the faces that look roughly along a direction, which tells the two sides
+// of a thin wall apart. A face that looks the opposite way counts as farther by twice the direction's length.
+func (l *Locator) Facing(p, direction [3]float64) (Spot, float64) {
 	s := closestSearch{Locator: l, p: vec(p), q: l.place(vec(p)), squared: math.Inf(1), reach: math.MaxFloat32}
+	s.direction, s.handicap = unit(vec(direction)), length(vec(direction))
 	s.visit(1)
 	return s.best, math.Sqrt(s.squared)
 }
 
 type closestSearch struct {
 	*Locator
-	p       r3.Vec
-	q       [3]float32
-	best    Spot
-	squared float64
-	reach   float32 // squared, in the boxes' units
+	p         r3.Vec
+	q         [3]float32
+	direction r3.Vec
+	handicap  float64
+	best      Spot
+	squared   float64
+	reach     float32 // squared, in the boxes' units
 }
 
 func (s *closestSearch) visit(node int) {
 	if leaves := len(s.boxes) / 2; node >= leaves {
 		for _, key := range s.leaf(node - leaves) {
 			a, b, c := s.mesh.corners(int(uint32(key)))
-			if u, v, squared := closestOnTriangle(r3.Sub(s.p, a), r3.Sub(b, a), r3.Sub(c, a)); squared < s.squared {
+			u, v, squared := closestOnTriangle(r3.Sub(s.p, a), r3.Sub(b, a), r3.Sub(c, a))
+			if squared < s.squared && s.handicap > 0 {
+				// Faces within 60 degrees go free, so that a point on the right side stays put.
+				away := s.handicap * max(0.5-r3.Dot(s.direction, unit(areaVector(a, b, c))), 0) * 4 / 3
+				squared += away * away
+			}
+			if squared < s.squared {
 				s.best, s.squared = Spot{int32(uint32(key)), [3]float64{1 - u - v, u, v}}, squared
 				s.reach = float32(squared * s.scale * s.scale)
 			}

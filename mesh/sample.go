@@ -29,7 +29,7 @@ func (m *Mesh) Normal(face int32) [3]float64 { return array(unit(areaVector(m.co
 // too. A mesh with no area has none. Time grows with the square of n.
 func (m *Mesh) Sample(n int, seed uint64) []Spot {
 	const choices = 4 // random spots for each one kept
-	spots := m.scatter(choices*n, seed)
+	spots := m.Scatter(choices*n, seed)
 	points := make([][3]float64, len(spots))
 	for i, s := range spots {
 		points[i] = m.At(s)
@@ -41,8 +41,8 @@ func (m *Mesh) Sample(n int, seed uint64) []Spot {
 	return even
 }
 
-// scatter returns n random spots, one in each n-th of the area in the order of the faces.
-func (m *Mesh) scatter(n int, seed uint64) []Spot {
+// Scatter returns n random spots, one in each n-th of the area in the order of the faces. A mesh with no area has none.
+func (m *Mesh) Scatter(n int, seed uint64) []Spot {
 	upTo, area := make([]float64, len(m.Faces)), 0.0
 	for f := range m.Faces {
 		area += length(areaVector(m.corners(f)))
