@@ -6,8 +6,6 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/chromedp/chromedp"
-
 	"github.com/congeal/congeal/bag"
 	"github.com/congeal/congeal/item"
 	"github.com/congeal/congeal/mesh"
@@ -73,6 +71,10 @@ func fit(t *testing.T, items item.List, o model.Options) *model.Result {
 	return result
 }
 
+func fitPage(t *testing.T, items item.Collection, result *model.Result) func(io.Writer) error {
+	return func(w io.Writer) error { return report.Fit(t.Context(), w, items, result, report.Options{}) }
+}
+
 func TestEveryKindOfModel(t *testing.T) {
 	blank := item.Images(raster.NewImage(raster.Layout{W: 28, H: 28}))
 	for name, c := range map[string]struct {
@@ -89,27 +91,32 @@ func TestEveryKindOfModel(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			result := fit(t, c.items, c.options)
-			page := open(t, func(w io.Writer) error { return report.Fit(t.Context(), w, c.items, result, report.Options{}) })
-			page.expect(`all("canvas").every(inked)`, "true")
-			const view = `one(".viewer").firstChild.src ?? one(".viewer").firstChild.toDataURL()`
-			mean := page.eval(view)
-			page.changes(view, func() { page.eval(`set(one(".sliders input"), 3)`) })
-			if page.eval(`one(".viewer button").click(), `+view) != mean {
-				t.Error("the button did not bring back the mean")
-			}
-			if name == "surface" {
-				page.expect(`all(".charts h3").slice(0, 3).map((title) => title.textContent)`, "Compactness,Generalisation,Specificity")
-				x, y := page.centre(".viewer canvas")
-				page.changes(view, func() { must(t, chromedp.Do(page.ctx, chromedp.DragAndDropXY(x, y, x+60, y+20, 3))) })
-			}
+			visit(t, fitPage(t, c.items, result), func(page tab) {
+				page.expect(`all("canvas").every(inked)`, "true")
+				const view = `one(".viewer").firstChild.src ?? one(".viewer").firstChild.toDataURL()`
+				mean := page.eval(view)
+				page.changes(view, func() { page.eval(`set(one(".sliders input"), 3)`) })
+				if page.eval(`one(".viewer button").click(), `+view) != mean {
+					page.Error("the button did not bring back the mean")
+				}
+				if name == "surface" {
+					page.expect(`texts(".charts h3").slice(0, 3)`, "Compactness,Generalisation,Specificity")
+					x, y := page.spot(".viewer canvas", 0.5, 0.5)
+					page.changes(view, func() { must(page.T, page.driver.drag(x, y, x+60, y+20)) })
+					page.tabsThrough()
+				}
+			})
 
 			projected, err := result.Model.ProjectAll(t.Context(), c.items[3:], nil)
 			must(t, err)
-			page = open(t, func(w io.Writer) error {
+			visit(t, func(w io.Writer) error {
 				return report.Project(t.Context(), w, c.items[3:], projected, report.Options{})
+			}, func(page tab) {
+				page.expect(`[all(".tile:last-child .side-by-side > :is(img, canvas)").length, all(".scale").length > 0, all("canvas").every(inked)]`, "3,true,true")
+				if name == "ink" {
+					page.tabsThrough()
+				}
 			})
-			page.expect(`all(".tile:last-child .side-by-side > :is(img, canvas)").length`, "3")
-			page.expect(`all("canvas").every(inked)`, "true")
 		})
 	}
 }
@@ -117,10 +124,9 @@ func TestEveryKindOfModel(t *testing.T) {
 func TestIdenticalItems(t *testing.T) {
 	for _, it := range []item.Item{sample.Threes()[0], leaf(0, 0), cloud(2)(0, 0)} {
 		items := item.List{it, it, it}
-		result := fit(t, items, model.Options{})
-		page := open(t, func(w io.Writer) error { return report.Fit(t.Context(), w, items, result, report.Options{}) })
-		page.expect(`all(".findings .check").length`, "0")
-		page.expect(`/NaN|Infinity|undefined/.test(one("main").textContent)`, "false")
+		visit(t, fitPage(t, items, fit(t, items, model.Options{})), func(page tab) {
+			page.expect(`[all(".findings .check").length, /NaN|Infinity|undefined/.test(one("main").textContent)]`, "0,false")
+		})
 	}
 }
 
@@ -130,13 +136,12 @@ func TestLostFramesComeFirst(t *testing.T) {
 	frames[0].Image = raster.NewImage(frames[0].Image.Layout)
 	tracked, err := m.Track(t.Context(), frames, nil)
 	must(t, err)
-	page := open(t, func(w io.Writer) error {
-		return report.Track(t.Context(), w, frames, report.Trail{Model: m, Frames: tracked}, report.Options{})
+	trail := report.Trail{Model: m, Frames: tracked}
+	visit(t, func(w io.Writer) error { return report.Track(t.Context(), w, frames, trail, report.Options{}) }, func(page tab) {
+		page.expect(`cells("name")[0] + cells("status")[0]`, "#0lost")
+		const visible = `all(".stage img").filter((image) => !image.style.visibility).length`
+		page.expect(`set(one(".stage input"), 0), `+visible, "1")
+		page.expect(`set(one(".stage input"), 3), `+visible, "3")
+		page.tabsThrough()
 	})
-	page.expect(`cells("name")[0] + cells("status")[0]`, "#0lost")
-	const visible = `all(".stage img").filter((image) => !image.style.visibility).length`
-	page.eval(`set(one(".stage input"), 0)`)
-	page.expect(visible, "1")
-	page.eval(`set(one(".stage input"), 3)`)
-	page.expect(visible, "3")
 }

@@ -4,9 +4,8 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"strings"
 	"testing"
-
-	"github.com/chromedp/chromedp"
 
 	"github.com/congeal/congeal/align"
 	"github.com/congeal/congeal/classify"
@@ -40,39 +39,94 @@ func drifting(count int) *align.Result {
 	return r
 }
 
-func TestTenThousandItems(t *testing.T) {
-	const count = 10_000
-	items := repeated{sample.Threes(), count, func(i int) string { return fmt.Sprint("movie/t", i) }}
-	page := open(t, func(w io.Writer) error { return report.Align(t.Context(), w, items, drifting(count), report.Options{}) })
-	page.expect(`all("*").length < 4000`, "true")
-	page.expect(`cells("name").slice(0, 2)`, "t7,t11")
-
-	page.eval(`heading("shift x").click(), heading("shift x").click()`)
-	page.expect(`cells("name").slice(0, 2)`, "t9999,t9998")
-	page.eval(`one(".scroller").scrollTop = 1e9`)
-	page.expect(`cells("name").slice(-2)`, "t0,t7") // missing values come last either way
-	page.eval(`heading("name").click()`)
-	page.expect(`cells("name").slice(9, 11)`, "t9,t10")
-
-	page.eval(`set(one("input[type=search]"), "BLANK")`)
-	page.expect(`cells("name")`, "t7")
-	page.eval(`set(one("input[type=search]"), ""), all(".chips button")[1].click()`)
-	page.expect(`one(".inspector h3").textContent`, "t11 weak match, unusual pose")
-	page.expect(`one("tr.chosen td").textContent`, "t11")
-
-	page.changes(`all(".stage img")[2].src`, func() { page.eval(`set(one(".stage input"), 31)`) })
+// frames names the threes as the frames of a movie.
+func frames(count int) repeated {
+	return repeated{sample.Threes(), count, func(i int) string { return fmt.Sprint("movie/t", i) }}
 }
 
-func TestPlotIsLinkedToItems(t *testing.T) {
-	items := repeated{sample.Threes(), 12, func(i int) string { return fmt.Sprint("t", i) }}
-	page := open(t, func(w io.Writer) error { return report.Align(t.Context(), w, items, drifting(12), report.Options{}) })
-	page.eval(`all(".scroller tbody tr")[cells("name").indexOf("t4")].click()`)
-	x, y := page.centre(".scores .ring")
-	page.eval(`one(".scroller tbody tr").click()`)
-	page.expect(`one(".inspector h3").textContent`, "t7 blank")
-	must(t, chromedp.Do(page.ctx, chromedp.MouseEvent("mouseMoved", x, y), chromedp.MouseClickXY(x, y)))
-	page.expect(`one(".tip .name").textContent`, "t4")
-	page.expect(`one(".inspector h3").textContent`, "t4")
+func alignPage(t *testing.T, items item.Collection, result *align.Result, groups ...report.Group) func(io.Writer) error {
+	return func(w io.Writer) error {
+		return report.Align(t.Context(), w, items, result, report.Options{Groups: groups})
+	}
+}
+
+func TestTenThousandItems(t *testing.T) {
+	const count = 10_000
+	visit(t, alignPage(t, frames(count), drifting(count)), func(page tab) {
+		page.expect(`[all("*").length < 4000, document.title.startsWith("movie: "), one("h1 .input").textContent]`, "true,true,movie")
+		page.expect(`cells("name").slice(0, 2)`, "t7,t11")
+
+		page.expect(`heading("shift x").click(), heading("shift x").click(), cells("name").slice(0, 2)`, "t9999,t9998")
+		page.eval(`one(".scroller").scrollTop = 1e9`)
+		page.expect(`cells("name").slice(-2)`, "t0,t7") // missing values come last either way
+		page.expect(`heading("name").click(), cells("name").slice(9, 11)`, "t9,t10")
+
+		page.expect(`set(one("input[type=search]"), "BLANK"), cells("name")`, "t7")
+		page.expect(`set(one("input[type=search]"), "weak"), cells("name")`, "t11")
+		page.eval(`set(one("input[type=search]"), ""), all(".chips button")[1].click()`)
+		page.expect(`one(".inspector h3").textContent`, "t11 weak match, unusual pose")
+		page.expect(`one("tr.chosen td").textContent`, "t11")
+	})
+}
+
+func TestPlotsAndFilmFollowTheChoice(t *testing.T) {
+	visit(t, alignPage(t, frames(100), drifting(100)), func(page tab) {
+		const film = `[one(".stage .name").textContent, all(".stage img")[2].src === one(".inspector img").src]`
+		page.eval(`set(one("input[type=search]"), "t40"), one(".scroller tbody tr").click()`)
+		x, y := page.spot(".scores .ring", 0.5, 0.5)
+		page.eval(`set(one(".stage input"), 0)`)
+		page.expect(`one(".inspector h3").textContent`, "t0")
+		page.clickAt(x, y)
+		page.expect(`[one(".tip .name").textContent, one(".inspector h3").textContent]`, "t40,t40")
+
+		x, y = page.spot(".charts .ring", 0.5, 0.5)
+		page.eval(`set(one(".stage input"), 0)`)
+		page.clickAt(x, y-30) // off the line
+		page.expect(film, "t40,true")
+		page.eval(`set(one(".stage input"), 0)`)
+		page.pressOn(".charts .plot", "→→→→→→→") // to an item that is no frame of the film
+		page.expect(film, "t7 blank,true")
+		page.tabsThrough()
+	})
+}
+
+func TestLongNamesAndManyGroupsStayApart(t *testing.T) {
+	const count, groups = 50, 25
+	items := repeated{sample.Threes(), count, func(i int) string {
+		return fmt.Sprintf("2031-04-02_plate_7_well_%d_widefield_timepoint_%d_deconvolved_and_cropped.ome.tif", i/10, i%10)
+	}}
+	group := report.Group{Name: "site"}
+	for i := range count {
+		group.Values = append(group.Values, fmt.Sprint("TheNorthernSurveyOfCoastalSites", i%groups, "Revised"))
+	}
+	visit(t, alignPage(t, items, drifting(count), group), func(page tab) {
+		const distinct = `((nodes) => new Set(nodes.filter((node) => node.scrollWidth <= node.clientWidth).map((node) => node.textContent)).size)`
+		page.expect(`[".tile > .name:not(.muted)", ".scroller td:first-child", ".scores .legend button"].map(all).map(`+distinct+`)`, "12,14,25")
+		page.expect(`new Set(all(".scores .legend i").map(({ style }) => style.background + style.clipPath)).size`, "25")
+		page.expect(`new Set(all(".scores .legend i").map(({ style }) => style.background)).size`, "10")
+		page.pressOn(".scores .legend button:last-child", "⏎")
+		page.expect(`[cells("site").length, tiles().length, document.activeElement.ariaPressed]`, "2,2,true")
+	})
+}
+
+func TestFindingsLeadToTheirItems(t *testing.T) {
+	result := drifting(60)
+	for i := 20; i < 40; i++ {
+		result.Items[i].Status = item.NoMatch
+	}
+	const inView = `((node) => { const { top } = node.getBoundingClientRect(); return node === document.activeElement && top >= one("nav").offsetHeight && top < innerHeight / 2; })`
+	visit(t, alignPage(t, frames(60), result), func(page tab) {
+		const phoneWidth = 500 // the narrowest window that Firefox has
+		must(page.T, page.driver.resize(phoneWidth, windowHeight))
+		defer func() { must(page.T, page.driver.resize(desktopWidth, windowHeight)) }()
+		page.expect(`[innerWidth <= 500, fitsWindow()]`, "true,true")
+		page.click("[data-finding]")
+		page.expect(`[tiles().length, tiles()[0], cells("name")[13], `+inView+`(one(".gallery"))]`, "12,t20,t33,true")
+		page.pressOn(".gallery .controls button:last-child", "⏎") // which disables it
+		page.expect(`[tiles().length, document.activeElement.textContent]`, "8,Previous")
+		page.pressOn(".tile", " ")
+		page.expect(`[one(".inspector h3").textContent, `+inView+`(one(".inspector"))]`, "t32 no-match,true")
+	})
 }
 
 func TestNamesStayText(t *testing.T) {
@@ -81,34 +135,37 @@ func TestNamesStayText(t *testing.T) {
 	result := &classify.Result{Classes: names}
 	group := report.Group{Name: closing}
 	for i, name := range names {
-		result.Items = append(result.Items, classify.Labelled{Status: item.OK, Label: name, RunnerUp: closing, Margin: float64(i)})
+		result.Items = append(result.Items, classify.Labelled{Status: item.OK, Label: name, RunnerUp: closing, Margin: float64(10 + i)})
 		group.Values = append(group.Values, name)
 	}
 	items := repeated{sample.Threes(), len(names), func(i int) string { return names[i] }}
-	page := open(t, func(w io.Writer) error {
+	visit(t, func(w io.Writer) error {
 		return report.Classify(t.Context(), w, items, report.Labels{Result: result, Examples: items, Truth: names},
 			report.Options{Groups: []report.Group{group}, Notes: []string{closing}})
+	}, func(page tab) {
+		page.expect(`cells("name")`, strings.Join(names, ","))
+		page.expect(`cells("label")`, strings.Join(names, ","))
+		page.expect(`[texts(".scroller th")[1], one("footer p").textContent]`, closing+","+closing)
+		page.expect(`all("#injected, img[src=x]").length`, "0")
+		for _, figure := range []string{".scores", ".confusion"} {
+			page.expect(`((svg) => [svg.querySelectorAll("parsererror, img, script").length, svg.documentElement.textContent.includes("<!--<script>")])(await savedSVG("`+figure+` .save"))`, "0,true")
+		}
 	})
-	for i, name := range names {
-		page.expect(fmt.Sprintf(`cells("name")[%d]`, i), name)
-		page.expect(fmt.Sprintf(`cells("label")[%d]`, i), name)
-	}
-	page.expect(`all(".scroller th")[2].textContent`, closing)
-	page.expect(`one("footer p").textContent`, closing)
-	page.expect(`all("#injected, img[src=x]").length`, "0")
 }
 
-func TestConfusionListsItsItems(t *testing.T) {
+func TestConfusionShowsItsItems(t *testing.T) {
 	result := &classify.Result{Classes: []string{"a", "b"}}
 	for i, label := range "aabbb" {
-		result.Items = append(result.Items, classify.Labelled{Status: item.OK, Label: string(label), Margin: float64(5 + i)})
+		result.Items = append(result.Items, classify.Labelled{Status: item.OK, Label: string(label), Margin: float64(5 + i), Example: int(label - 'a')})
 	}
-	items := sample.Threes()[:5]
-	page := open(t, func(w io.Writer) error {
-		return report.Classify(t.Context(), w, items, report.Labels{Result: result, Examples: items, Truth: []string{"a", "a", "a", "b", ""}}, report.Options{})
+	items, examples := sample.Threes()[:5], repeated{sample.Threes(), 2, func(k int) string { return []string{"examples/a/1.png", "examples/b/1.png"}[k] }}
+	labels := report.Labels{Result: result, Examples: examples, Truth: []string{"a", "a", "a", "b", ""}}
+	visit(t, func(w io.Writer) error { return report.Classify(t.Context(), w, items, labels, report.Options{}) }, func(page tab) {
+		page.expect(`[one(".facts dd").textContent, texts(".matrix td")]`, "75.0%,2,1,,1")
+		page.tabsThrough()
+		page.pressOn(".matrix td:nth-child(3)", "⏎")
+		page.expect(`[tiles(), cells("name"), cells("example"), one(".tile").textContent.includes("example b/1.png")]`, "#2,#2,b/1.png,true")
+		page.click(".explorer .controls > button")
+		page.expect(`[tiles().length, document.activeElement.type]`, "5,search")
 	})
-	page.expect(`one(".facts dd").textContent`, "75.0%")
-	page.expect(`all(".matrix td").map((cell) => cell.textContent)`, "2,1,,1")
-	page.eval(`all(".matrix td")[1].click()`)
-	page.expect(`cells("name")`, "#2")
 }
