@@ -3,7 +3,7 @@ package orient
 import (
 	"strconv"
 
-	"github.com/congeal/congeal/internal/register"
+	"github.com/congeal/congeal/internal/surface"
 	"github.com/congeal/congeal/model/internal/core"
 	"github.com/congeal/congeal/rounds"
 )
@@ -33,7 +33,7 @@ func ChooseExemplars(f *core.Fit, total *rounds.Sum, n int) ([]int, error) {
 	}
 	quota := max((n+1)/2, n-len(items[1]))
 	for side := range items {
-		for _, k := range register.Exemplars(signatures[side], quota) {
+		for _, k := range surface.Exemplars(signatures[side], quota) {
 			chosen[side] = append(chosen[side], items[side][k])
 		}
 		quota = n - len(chosen[0])

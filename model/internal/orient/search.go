@@ -7,7 +7,7 @@ import (
 
 	"github.com/congeal/congeal/bag"
 	"github.com/congeal/congeal/group"
-	"github.com/congeal/congeal/internal/register"
+	"github.com/congeal/congeal/internal/surface"
 	"github.com/congeal/congeal/model/internal/core"
 	"github.com/congeal/congeal/rounds"
 )
@@ -18,14 +18,14 @@ import (
 // them jointly, and pose every item by them, so the items' order plays no part.
 type Search struct {
 	Exemplars []int // items
-	Atlas     *register.Atlas
+	Atlas     *surface.Atlas
 	Whole     int // the exemplar that makes the best first template
 }
 
 // Scanned is a member's Work during the pose search and the warping of surfaces.
 type Scanned struct {
-	Scan  *register.Scan
-	Poses []register.Pose // the likeliest, best first
+	Scan  *surface.Scan
+	Poses []surface.Pose // the likeliest, best first
 }
 
 func (p *Search) Next(f *core.Fit) rounds.Round {
@@ -39,7 +39,7 @@ func (p *Search) Step(ctx context.Context, f *core.Fit, c core.Chunk, sum *round
 	for i, m := range c.Active {
 		work, ok := m.Work.(*Scanned)
 		if !ok {
-			work = &Scanned{Scan: register.ScanPoints(core.Positions(m.Points, f.Model.Spatial), f.Model.Spatial)}
+			work = &Scanned{Scan: surface.ScanPoints(core.Positions(m.Points, f.Model.Spatial), f.Model.Spatial)}
 			m.Work = work
 		}
 		switch {
@@ -69,10 +69,10 @@ func (p *Search) Step(ctx context.Context, f *core.Fit, c core.Chunk, sum *round
 func (p *Search) Reduce(f *core.Fit, total *rounds.Sum) (done bool, err error) {
 	switch {
 	case p.Exemplars == nil:
-		p.Exemplars, err = ChooseExemplars(f, total, register.AtlasSize)
+		p.Exemplars, err = ChooseExemplars(f, total, surface.AtlasSize)
 	case p.Atlas == nil:
 		var whole int
-		p.Atlas, whole = register.NewAtlas(Freedom(f.Model), p.Scans(total))
+		p.Atlas, whole = surface.NewAtlas(Freedom(f.Model), p.Scans(total))
 		p.Whole = p.Exemplars[whole]
 	default:
 		done = true
@@ -81,21 +81,21 @@ func (p *Search) Reduce(f *core.Fit, total *rounds.Sum) (done bool, err error) {
 }
 
 // Freedom returns what the search may do to an item.
-func Freedom(m *core.Model) register.Freedom {
-	return register.Freedom{Dim: m.Spatial, Mirror: m.Mirror}
+func Freedom(m *core.Model) surface.Freedom {
+	return surface.Freedom{Dim: m.Spatial, Mirror: m.Mirror}
 }
 
 // Towards returns the similarity that takes a mean to an item's points, however
 // they are turned. It keeps their given orientation unless another is clearly better.
 func Towards(points, mean bag.Bag, spatial int, mirror bool) group.Transform {
-	scan := func(b bag.Bag) *register.Scan { return register.ScanPoints(core.Positions(b, spatial), spatial) }
-	return register.Freedom{Dim: spatial, Mirror: mirror}.Search(scan(points), scan(mean))
+	scan := func(b bag.Bag) *surface.Scan { return surface.ScanPoints(core.Positions(b, spatial), spatial) }
+	return surface.Freedom{Dim: spatial, Mirror: mirror}.Search(scan(points), scan(mean))
 }
 
 // Scans returns the exemplars, from the sum of the round that made the atlas.
-func (p *Search) Scans(total *rounds.Sum) (scans []*register.Scan) {
+func (p *Search) Scans(total *rounds.Sum) (scans []*surface.Scan) {
 	for _, i := range p.Exemplars {
-		scans = append(scans, register.FromSummary(total.Lists[ExemplarKey(i)]))
+		scans = append(scans, surface.FromSummary(total.Lists[ExemplarKey(i)]))
 	}
 	return scans
 }

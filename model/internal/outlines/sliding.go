@@ -8,8 +8,8 @@ import (
 
 	"github.com/congeal/congeal/bag"
 	"github.com/congeal/congeal/internal/outline"
-	"github.com/congeal/congeal/internal/register"
 	"github.com/congeal/congeal/internal/simd"
+	"github.com/congeal/congeal/internal/surface"
 	"github.com/congeal/congeal/item"
 	"github.com/congeal/congeal/model/internal/core"
 	"github.com/congeal/congeal/model/internal/orient"
@@ -92,7 +92,7 @@ func (s *sliding) Reduce(f *core.Fit, total *rounds.Sum) (done bool, err error) 
 	m := f.Model
 	switch {
 	case s.Exemplars == nil:
-		s.Exemplars, err = orient.ChooseExemplars(f, total, register.AtlasSize)
+		s.Exemplars, err = orient.ChooseExemplars(f, total, surface.AtlasSize)
 		return false, err
 	case s.Round == 0:
 		var curves []*outline.Curve

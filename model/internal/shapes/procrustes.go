@@ -101,35 +101,9 @@ func superimpose(m *core.Model, f *core.Fitted) {
 // Procrustes returns the map of the family that takes from nearest to the
 // corresponding points to. A similarity matches their centroid sizes.
 func Procrustes(from, to bag.Bag, family group.Family, mirror bool) group.Transform {
-	if family == group.None {
-		return group.Identity()
-	}
-	dim, fromCentre, toCentre := from.Dim, from.Centroid(), to.Centroid()
-	var cross, spread group.Transform
+	var pairs group.Procrustes
 	for i := range from.Len() {
-		p, q := from.At(i), to.At(i)
-		for a := range dim {
-			for b := range dim {
-				cross.Linear[a][b] += (q[a] - toCentre[a]) * (p[b] - fromCentre[b])
-				spread.Linear[a][b] += (p[a] - fromCentre[a]) * (p[b] - fromCentre[b])
-			}
-		}
+		pairs.Add(from.At(i), to.At(i))
 	}
-	linear := group.Identity()
-	if family != group.Translation {
-		linear = group.BestRotation(cross.Linear, dim, mirror)
-	}
-	if family == group.Similarity || family == group.Affine {
-		linear = linear.Mul(group.Scale(to.Radius(dim)/from.Radius(dim), dim))
-	}
-	if family == group.Affine {
-		// A slight pull towards the similarity keeps the map of a flat shape invertible.
-		ridge := 1e-6 * (spread.Linear[0][0] + spread.Linear[1][1] + spread.Linear[2][2])
-		for a := range 3 {
-			spread.Linear[a][a] += ridge
-			simd.AddScaled(cross.Linear[a][:], ridge, linear.Linear[a][:])
-		}
-		linear = cross.Mul(spread.Inverse())
-	}
-	return group.Shift(toCentre...).Mul(linear).Mul(group.Shift(fromCentre...).Inverse())
+	return pairs.Fit(family, from.Dim, mirror)
 }

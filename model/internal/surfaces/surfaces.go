@@ -10,7 +10,7 @@ import (
 
 	"github.com/congeal/congeal/bag"
 	"github.com/congeal/congeal/group"
-	"github.com/congeal/congeal/internal/register"
+	"github.com/congeal/congeal/internal/surface"
 	"github.com/congeal/congeal/item"
 	"github.com/congeal/congeal/mesh"
 	"github.com/congeal/congeal/model/internal/core"
@@ -85,25 +85,25 @@ func (method) Plan(f *core.Fit, sample []item.Item) ([]core.Stage, error) {
 }
 
 func (method) Project(_ context.Context, m *core.Model, it item.Item) (core.Fitted, error) {
-	surface, err := surfaceOf(it)
+	skin, err := surfaceOf(it)
 	if err != nil {
 		return core.Fitted{}, err
 	}
-	scan := register.ScanMesh(surface.Cleaned(), m.Seed)
+	scan := surface.ScanMesh(skin.Cleaned(), m.Seed)
 	if scan == nil {
 		return core.Fitted{Status: item.Blank}, nil
 	}
 	warper := warperOf(m)
 	warp := warper.Choose(scan, atlasOf(m).Place(scan))
 	closed := warp.Finish()
-	f := landOn(surface, warper, closed, scan.Frame.Mul(warp.Motion.Inverse()))
+	f := landOn(skin, warper, closed, scan.Frame.Mul(warp.Motion.Inverse()))
 	return shapes.Finish(m, f, warp.Cost), nil
 }
 
 // landOn returns the points that a warp found, exactly on the surface, to which pose takes the template's frame.
-func landOn(surface *mesh.Mesh, warper *register.Warper, closed register.Cloud, pose group.Transform) core.Fitted {
+func landOn(skin *mesh.Mesh, warper *surface.Warper, closed surface.Cloud, pose group.Transform) core.Fitted {
 	hovering := (&mesh.Mesh{Vertices: closed.Positions()}).Moved(pose)
-	return core.Fitted{Status: item.OK, Pose: pose, Points: core.BagOf(warper.Land(hovering.Vertices, surface))}
+	return core.Fitted{Status: item.OK, Pose: pose, Points: core.BagOf(warper.Land(hovering.Vertices, skin))}
 }
 
 func (method) Draw(m *core.Model, tuples bag.Bag) item.Item {
@@ -126,38 +126,38 @@ func (method) Carry(m *core.Model, from core.Fitted, landmarks bag.Bag) core.Pla
 		}
 	}
 	return func(it item.Item, to core.Fitted) bag.Bag {
-		surface, _ := surfaceOf(it) // it was projected already
-		target, locator, placed := meshOver(m, to.Aligned), surface.Locator(), make([][3]float64, len(spots))
+		skin, _ := surfaceOf(it) // it was projected already
+		target, locator, placed := meshOver(m, to.Aligned), skin.Locator(), make([][3]float64, len(spots))
 		for l, spot := range spots {
 			nearest, _ := locator.Closest(to.Pose.Apply(group.Shift(offsets[l][:]...).Apply(target.At(spot))))
-			placed[l] = surface.At(nearest)
+			placed[l] = skin.At(nearest)
 		}
 		return core.BagOf(placed)
 	}
 }
 
-func storeAtlas(m *core.Model, a *register.Atlas) {
+func storeAtlas(m *core.Model, a *surface.Atlas) {
 	m.Arrays[atlasArray] = slices.Concat(a.Sketches...).Floats()
 	m.StoreFlag(shapes.UprightArray, a.Upright)
 }
 
-func atlasOf(m *core.Model) *register.Atlas {
-	sketches := slices.Chunk(register.CloudOf(m.Arrays[atlasArray]), register.SketchSize)
-	return &register.Atlas{Freedom: orient.Freedom(m), Sketches: slices.Collect(sketches), Upright: m.Flag(shapes.UprightArray)}
+func atlasOf(m *core.Model) *surface.Atlas {
+	sketches := slices.Chunk(surface.CloudOf(m.Arrays[atlasArray]), surface.SketchSize)
+	return &surface.Atlas{Freedom: orient.Freedom(m), Sketches: slices.Collect(sketches), Upright: m.Flag(shapes.UprightArray)}
 }
 
-func warperOf(m *core.Model) *register.Warper {
-	return core.Prepared(m, func() *register.Warper {
+func warperOf(m *core.Model) *surface.Warper {
+	return core.Prepared(m, func() *surface.Warper {
 		faces := m.Faces
 		if m.Flag(shapes.TurnedArray) {
 			faces = (&mesh.Mesh{Faces: faces}).TurnedOver().Faces
 		}
-		return register.NewWarper(register.Template{Points: register.CloudOf(m.Arrays[templateArray]), Faces: faces})
+		return surface.NewWarper(surface.Template{Points: surface.CloudOf(m.Arrays[templateArray]), Faces: faces})
 	})
 }
 
 func (method) Check(m *core.Model) error {
-	template, atlas, sketch := m.Arrays[templateArray], m.Arrays[atlasArray], 8*register.SketchSize
+	template, atlas, sketch := m.Arrays[templateArray], m.Arrays[atlasArray], 8*surface.SketchSize
 	wild := func(v float64) bool { return math.Abs(v) > 1e6 }
 	switch n := m.Mean.Len(); {
 	case m.Mean.Dim != 3 || m.Spatial != 3 || len(m.Faces) == 0 || len(m.Faces) > 8*n || n < minSurfacePoints || n > maxSurfacePoints:
@@ -173,19 +173,19 @@ func (method) Check(m *core.Model) error {
 }
 
 func (method) Gauge(m *core.Model, it item.Item, f core.Fitted) (func(shape bag.Bag) float64, error) {
-	surface, err := surfaceOf(it)
+	skin, err := surfaceOf(it)
 	if err != nil {
 		return nil, err
 	}
-	surface = surface.Cleaned().Moved(f.Pose.Inverse())
-	spots := surface.Sample(shapes.GaugePoints, m.Seed)
+	skin = skin.Cleaned().Moved(f.Pose.Inverse())
+	spots := skin.Sample(shapes.GaugePoints, m.Seed)
 	if len(spots) == 0 {
 		return nil, core.ErrChanged
 	}
-	toItem := surface.Locator()
+	toItem := skin.Locator()
 	return func(shape bag.Bag) float64 {
 		drawn := meshOver(m, shape)
-		return (meanDistance(surface, spots, drawn.Locator()) + meanDistance(drawn, drawn.Sample(shapes.GaugePoints, m.Seed), toItem)) / 2
+		return (meanDistance(skin, spots, drawn.Locator()) + meanDistance(drawn, drawn.Sample(shapes.GaugePoints, m.Seed), toItem)) / 2
 	}, nil
 }
 

@@ -7,8 +7,8 @@ import (
 	"sync"
 
 	"github.com/congeal/congeal/group"
-	"github.com/congeal/congeal/internal/register"
 	"github.com/congeal/congeal/internal/simd"
+	"github.com/congeal/congeal/internal/surface"
 	"github.com/congeal/congeal/item"
 	"github.com/congeal/congeal/model/internal/core"
 	"github.com/congeal/congeal/model/internal/orient"
@@ -24,11 +24,11 @@ func (*scanning) Next(*core.Fit) rounds.Round { return rounds.Round{Label: "samp
 
 func (*scanning) Step(ctx context.Context, f *core.Fit, c core.Chunk, _ *rounds.Sum) error {
 	return c.Read(ctx, func(i int, it item.Item, m *core.Member) error {
-		surface, err := surfaceOf(it)
+		skin, err := surfaceOf(it)
 		if err != nil {
 			return err
 		}
-		scan := register.ScanMesh(surface.Cleaned(), f.Options.Seed)
+		scan := surface.ScanMesh(skin.Cleaned(), f.Options.Seed)
 		if scan == nil {
 			m.Status = item.Blank
 			return nil
@@ -53,7 +53,7 @@ func (p *posing) Reduce(f *core.Fit, total *rounds.Sum) (bool, error) {
 	done, err := p.Search.Reduce(f, total)
 	if p.Atlas != nil && !done {
 		storeAtlas(f.Model, p.Atlas)
-		f.Model.StoreFlag(mixedArray, !f.Model.Mirror && register.MixedHands(p.Scans(total)))
+		f.Model.StoreFlag(mixedArray, !f.Model.Mirror && surface.MixedHands(p.Scans(total)))
 		f.Notes[sourceNote] = []float64{float64(p.Whole)}
 	}
 	return done, err
@@ -66,10 +66,10 @@ func templateSource(f *core.Fit) int { return int(f.Notes[sourceNote][0]) }
 // soon forgets that item. The last round does just what a projection does.
 type warping struct {
 	Round    int
-	Template register.Template
+	Template surface.Template
 
 	mutex  sync.Mutex
-	warper *register.Warper
+	warper *surface.Warper
 }
 
 const warpingRounds = 3
@@ -81,11 +81,11 @@ func (w *warping) Next(f *core.Fit) rounds.Round {
 	return rounds.Round{Label: "warping the template"}
 }
 
-func (w *warping) cached() *register.Warper {
+func (w *warping) cached() *surface.Warper {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
 	if w.warper == nil {
-		w.warper = register.NewWarper(w.Template)
+		w.warper = surface.NewWarper(w.Template)
 	}
 	return w.warper
 }
@@ -118,16 +118,16 @@ func (w *warping) seed(f *core.Fit, c core.Chunk, sum *rounds.Sum) error {
 	if err != nil {
 		return err
 	}
-	surface, err := surfaceOf(it)
+	skin, err := surfaceOf(it)
 	if err != nil {
 		return err
 	}
-	if !(surface.Area() > 0) {
+	if !(skin.Area() > 0) {
 		return core.ErrChanged
 	}
 	m := &c.Members[templateSource(f)-c.Lo]
 	work := m.Work.(*orient.Scanned)
-	t := register.NewTemplate(surface.Cleaned().Moved(m.Pose.Inverse()), f.Options.Points, work.Scan.Fine.Moved(work.Poses[0].Motion))
+	t := surface.NewTemplate(skin.Cleaned().Moved(m.Pose.Inverse()), f.Options.Points, work.Scan.Fine.Moved(work.Poses[0].Motion))
 	sum.Append("template", t.Points.Floats()...)
 	for _, face := range t.Faces {
 		sum.Append("faces", float64(face[0]), float64(face[1]), float64(face[2]))
@@ -138,16 +138,16 @@ func (w *warping) seed(f *core.Fit, c core.Chunk, sum *rounds.Sum) error {
 func (w *warping) land(ctx context.Context, c core.Chunk, sum *rounds.Sum) error {
 	warper := w.cached()
 	return c.Read(ctx, func(_ int, it item.Item, m *core.Member) error {
-		surface, err := surfaceOf(it)
+		skin, err := surfaceOf(it)
 		if err != nil {
 			return err
 		}
-		if len(surface.Faces) == 0 {
+		if len(skin.Faces) == 0 {
 			return core.ErrChanged
 		}
 		work := m.Work.(*orient.Scanned)
 		warp := warper.Choose(work.Scan, work.Poses)
-		m.Fitted = landOn(surface, warper, warp.Finish(), work.Scan.Frame.Mul(warp.Motion.Inverse()))
+		m.Fitted = landOn(skin, warper, warp.Finish(), work.Scan.Frame.Mul(warp.Motion.Inverse()))
 		m.Error, m.Work = warp.Cost, nil
 		sum.Append("misfits", warp.Cost)
 		return nil
@@ -161,7 +161,7 @@ func (w *warping) Reduce(f *core.Fit, total *rounds.Sum) (bool, error) {
 	}
 	switch w.Round {
 	case 0:
-		t.Points = register.CloudOf(total.Lists["template"])
+		t.Points = surface.CloudOf(total.Lists["template"])
 		for face := range slices.Chunk(total.Lists["faces"], 3) {
 			t.Faces = append(t.Faces, [3]int32{int32(face[0]), int32(face[1]), int32(face[2])})
 		}
@@ -172,7 +172,7 @@ func (w *warping) Reduce(f *core.Fit, total *rounds.Sum) (bool, error) {
 		return true, nil
 	default:
 		simd.Scale(total.Vectors["template"], 1/float64(len(misfits)))
-		*t = t.Next(register.CloudOf(total.Vectors["template"]), shapes.MeanMarks(total), w.Round == warpingRounds-2)
+		*t = t.Next(surface.CloudOf(total.Vectors["template"]), shapes.MeanMarks(total), w.Round == warpingRounds-2)
 	}
 	if w.Round, w.warper = w.Round+1, nil; len(t.Faces) == 0 {
 		return false, errors.New("the meshes are loose triangles, not connected surfaces")

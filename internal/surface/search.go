@@ -1,4 +1,4 @@
-package register
+package surface
 
 import (
 	"cmp"

@@ -1,8 +1,8 @@
-// Package register poses point sets and surfaces, and warps a template onto a surface.
+// Package surface poses point sets and surfaces, and warps a template onto a surface.
 //
 // All of it works on a [Scan]: an even sample of an item, centred and at a root
 // mean square radius of 1. Lengths in this package are in those units.
-package register
+package surface
 
 import (
 	"math"
