@@ -34,7 +34,7 @@ func (t *template) searcher(l int) *searcher {
 	cached := &t.searches[l-t.Canvas.scout()]
 	cached.once.Do(func() {
 		g, w, h := t.at(l), halved(t.Canvas.W, l), halved(t.Canvas.H, l)
-		s := &searcher{plan: fft.NewPlan(max(w*3/2, g.mean.W), max(h*3/2, g.mean.H)), w: w, h: h}
+		s := &searcher{plan: fft.NewPlan(max(w*3/2, g.mean.W), max(h*3/2, g.mean.H), 1), w: w, h: h}
 		s.turns = min(roundUp(int(math.Hypot(float64(w), float64(h))), 4), 120) // about 2 pixels apart at the radius
 		s.contrast = localContrast(g.mean, g.cover.Pix)
 		s.upright = s.plan.NewGrid()

@@ -1,4 +1,4 @@
-// Package fft cross-correlates small planes through the Fourier transform.
+// Package fft cross-correlates and filters planes and volumes through the Fourier transform.
 package fft
 
 import (
@@ -8,41 +8,58 @@ import (
 	"github.com/congeal/congeal/internal/simd"
 )
 
-// A Grid is a complex plane, row by row.
+// A Grid is a complex plane or volume, row by row.
 type Grid struct{ Re, Im []float32 }
 
 // A Plan transforms grids of one size. It is safe for concurrent use.
 type Plan struct {
-	W, H         int
-	down, across columns
+	W, H, D               int
+	down, across, through columns
 }
 
-// NewPlan returns a plan for the smallest grid of at least w x h whose sides are powers of two.
-func NewPlan(w, h int) *Plan {
-	w, h = 1<<bits.Len(uint(max(w, 4)-1)), 1<<bits.Len(uint(max(h, 4)-1))
-	return &Plan{W: w, H: h, down: newColumns(h, w), across: newColumns(w, h)}
+// NewPlan returns a plan for the smallest grid of at least w x h x d whose sides are powers of two.
+func NewPlan(w, h, d int) *Plan {
+	w, h, d = 1<<bits.Len(uint(max(w, 4)-1)), 1<<bits.Len(uint(max(h, 4)-1)), 1<<bits.Len(uint(d-1))
+	return &Plan{W: w, H: h, D: d, down: newColumns(h, w), across: newColumns(w, h), through: newColumns(d, w*h)}
 }
+
+// Len returns the number of cells.
+func (p *Plan) Len() int { return p.W * p.H * p.D }
 
 // NewGrid returns a grid of zeros.
-func (p *Plan) NewGrid() Grid { return Grid{make([]float32, p.W*p.H), make([]float32, p.W*p.H)} }
+func (p *Plan) NewGrid() Grid { return Grid{make([]float32, p.Len()), make([]float32, p.Len())} }
 
-// Forward replaces g by its spectrum, transposed, and overwrites spare.
-func (p *Plan) Forward(g, spare Grid) { transform(g, spare, p.down, p.across) }
+// Forward replaces g by its spectrum, with each slice transposed, and overwrites spare.
+func (p *Plan) Forward(g, spare Grid) { p.run(g, spare, p.down, p.across) }
 
-// Correlate takes the spectra of a and b, and sets dst at (x, y) to W H times the sum over
-// (i, j) of a(i+x, j+y) times the conjugate of b(i, j), wrapping round. It overwrites spare.
+// Inverse undoes [Plan.Forward], but for a factor of Len. It overwrites spare.
+func (p *Plan) Inverse(g, spare Grid) { p.run(Grid{g.Im, g.Re}, spare, p.across, p.down) } // swapping the parts inverts
+
+// Correlate takes the spectra of a and b, and sets dst at x to Len times the sum over
+// i of a(i + x) times the conjugate of b(i), wrapping round. It overwrites spare.
 func (p *Plan) Correlate(dst, a, b, spare Grid) {
 	simd.MulConjugate(dst.Re, dst.Im, a.Re, a.Im, b.Re, b.Im)
-	transform(Grid{dst.Im, dst.Re}, spare, p.across, p.down) // swapping the parts inverts
+	p.Inverse(dst, spare)
+}
+
+func (p *Plan) run(g, spare Grid, first, second columns) {
+	slice := func(g Grid, z int) Grid { return Grid{g.Re[z*p.W*p.H:][:p.W*p.H], g.Im[z*p.W*p.H:][:p.W*p.H]} }
+	if p.D == 1 {
+		transform(g, spare, first, second)
+		return
+	}
+	p.through.reorder(spare, g)
+	p.through.run(spare)
+	for z := range p.D {
+		transform(slice(spare, z), slice(g, z), first, second)
+	}
+	copy(g.Re, spare.Re)
+	copy(g.Im, spare.Im)
 }
 
 // transform works on whole rows at a time, so that every butterfly fills the vector lanes.
 func transform(g, spare Grid, first, second columns) {
-	width := len(second.reversed)
-	for y, from := range first.reversed {
-		copy(spare.Re[y*width:][:width], g.Re[from*width:])
-		copy(spare.Im[y*width:][:width], g.Im[from*width:])
-	}
+	first.reorder(spare, g)
 	first.run(spare)
 	transpose(g.Re, spare.Re, second.reversed)
 	transpose(g.Im, spare.Im, second.reversed)
@@ -88,5 +105,14 @@ func newColumns(length, width int) columns {
 func (c columns) run(g Grid) {
 	for _, stage := range c.twiddles {
 		simd.Butterflies(g.Re, g.Im, stage.Re, stage.Im)
+	}
+}
+
+// reorder copies the rows of src to dst in bit-reversed order.
+func (c columns) reorder(dst, src Grid) {
+	width := len(src.Re) / len(c.reversed)
+	for y, from := range c.reversed {
+		copy(dst.Re[y*width:][:width], src.Re[from*width:])
+		copy(dst.Im[y*width:][:width], src.Im[from*width:])
 	}
 }

@@ -8,9 +8,9 @@ import (
 
 func TestCorrelateMatchesTheDirectSum(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	for _, size := range [][2]int{{1, 4}, {13, 7}, {8, 32}} {
-		p := NewPlan(size[0], size[1])
-		n := p.W * p.H
+	for _, size := range [][3]int{{1, 4, 1}, {13, 7, 1}, {8, 32, 1}, {8, 4, 7}} {
+		p := NewPlan(size[0], size[1], size[2])
+		n, area := p.Len(), p.W*p.H
 		draw := func() (Grid, []complex128) {
 			g, values := p.NewGrid(), make([]complex128, n)
 			for i := range values {
@@ -27,7 +27,7 @@ func TestCorrelateMatchesTheDirectSum(t *testing.T) {
 		for lag := range n {
 			var want complex128
 			for i := range n {
-				want += a[(i/p.W+lag/p.W)%p.H*p.W+(i+lag)%p.W] * cmplx.Conj(b[i])
+				want += a[(i/area+lag/area)%p.D*area+(i/p.W+lag/p.W)%p.H*p.W+(i+lag)%p.W] * cmplx.Conj(b[i])
 			}
 			if have := complex(float64(got.Re[lag])/float64(n), float64(got.Im[lag])/float64(n)); cmplx.Abs(have-want) > 1e-4 {
 				t.Fatalf("%v: lag %d is %v, want %v", size, lag, have, want)

@@ -70,7 +70,7 @@ func SumTiles(tiles []Tile, item, template, dx, dy, weight []float32, w, side in
 		return
 	}
 	for i := 0; i < n; i += w * side {
-		tilesAVX2(&tiles[i/(side*side)].N, &item[i], &template[i], &dx[i], &dy[i], &weight[i], w, side, max(side, 8))
+		tilesAVX2(&tiles[i/(side*side)].N, &item[i], &template[i], &dx[i], &dy[i], nil, &weight[i], w, side, max(side, 8))
 	}
 }
 
@@ -92,6 +92,69 @@ func sumTilesGo(tiles []Tile, item, template, dx, dy, weight []float32, w, side 
 			}
 		}
 		tiles[k] = s
+	}
+}
+
+// A DepthTile holds the sums that a [Tile] of a volume needs besides: those with the slope Z.
+type DepthTile struct {
+	Z, ZT, ZJ, XZ, YZ, ZZ float32
+	_                     [2]float32
+}
+
+// SumDepthTiles is [SumTiles] for the slope along z. The slices follow each other as rows do.
+func SumDepthTiles(tiles []DepthTile, item, template, dx, dy, dz, weight []float32, w, side int) {
+	n := len(tiles) * side * side
+	item, template, dx, dy, dz, weight = item[:n], template[:n], dx[:n], dy[:n], dz[:n], weight[:n]
+	if !useAVX2 {
+		sumDepthTilesGo(tiles, item, template, dx, dy, dz, weight, w, side)
+		return
+	}
+	for i := 0; i < n; i += w * side {
+		depthTilesAVX2(&tiles[i/(side*side)].Z, &item[i], &template[i], &dx[i], &dy[i], &dz[i], &weight[i], w, side, max(side, 8))
+	}
+}
+
+func sumDepthTilesGo(tiles []DepthTile, item, template, dx, dy, dz, weight []float32, w, side int) {
+	clear(tiles)
+	for i, j := range item {
+		if s, uz := &tiles[i/(w*side)*(w/side)+i%w/side], weight[i]*dz[i]; j == j {
+			s.Z, s.ZT, s.ZJ = s.Z+uz, s.ZT+uz*template[i], s.ZJ+uz*j
+			s.XZ, s.YZ, s.ZZ = s.XZ+uz*dx[i], s.YZ+uz*dy[i], s.ZZ+uz*dz[i]
+		}
+	}
+}
+
+// Ratio fills a few dozen rows of width w with (a0 x + a1 y + a2) / (b0 x + b1 y + b2): one coordinate of a projective map.
+func Ratio(dst []float32, w int, a, b [3]float64) {
+	if !useAVX2 || w%8 != 0 {
+		ratioGo(dst, w, a, b)
+		return
+	}
+	var constants [6][8]float32
+	for k, c := range [2][3]float64{a, b} {
+		for x := range 8 {
+			constants[k][x], constants[2+k][x], constants[4+k][x] = float32(c[0]*float64(x)+c[2]), float32(8*c[0]), float32(c[1])
+		}
+	}
+	ratioAVX2(&dst[0], w, len(dst)/w, &constants)
+}
+
+func ratioGo(dst []float32, w int, a, b [3]float64) {
+	for i := range dst {
+		x, y := float64(i%w), float64(i/w)
+		dst[i] = float32((a[0]*x + a[1]*y + a[2]) / (b[0]*x + b[1]*y + b[2]))
+	}
+}
+
+// Retone applies a tone in place.
+func Retone(values []float32, tone Tone) {
+	done := 0
+	if useAVX2 && len(values) >= 8 {
+		done = len(values) &^ 7
+		retoneAVX2(&values[0], done, tone.Gain, tone.Offset)
+	}
+	for i, v := range values[done:] {
+		values[done+i] = (v - tone.Offset) * tone.Gain
 	}
 }
 

@@ -8,7 +8,16 @@ package simd
 func warpAVX2(dst *float32, src *float32, w int, h int, stride int, constants *[14][8]float32)
 
 //go:noescape
-func tilesAVX2(sums *float32, item *float32, template *float32, dx *float32, dy *float32, weight *float32, w int, side int, span int)
+func tilesAVX2(sums *float32, item *float32, template *float32, dx *float32, dy *float32, dz *float32, weight *float32, w int, side int, span int)
+
+//go:noescape
+func depthTilesAVX2(sums *float32, item *float32, template *float32, dx *float32, dy *float32, dz *float32, weight *float32, w int, side int, span int)
+
+//go:noescape
+func ratioAVX2(dst *float32, w int, h int, constants *[6][8]float32)
+
+//go:noescape
+func retoneAVX2(values *float32, n int, gain float32, offset float32)
 
 //go:noescape
 func accumulateAVX2(sum *float32, cover *float32, item *float32, weight *float32, w int, h int, gain float32, offset float32)

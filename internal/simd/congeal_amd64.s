@@ -131,18 +131,19 @@ read:
 	VZEROUPPER
 	RET
 
-// func tilesAVX2(sums *float32, item *float32, template *float32, dx *float32, dy *float32, weight *float32, w int, side int, span int)
+// func tilesAVX2(sums *float32, item *float32, template *float32, dx *float32, dy *float32, dz *float32, weight *float32, w int, side int, span int)
 // Requires: AVX, FMA3
-TEXT ·tilesAVX2(SB), NOSPLIT, $0-72
+TEXT ·tilesAVX2(SB), NOSPLIT, $0-80
 	MOVQ sums+0(FP), AX
 	MOVQ item+8(FP), CX
-	MOVQ template+16(FP), DX
-	MOVQ dx+24(FP), BX
-	MOVQ dy+32(FP), SI
-	MOVQ weight+40(FP), DI
-	MOVQ w+48(FP), R8
-	MOVQ side+56(FP), R9
-	MOVQ span+64(FP), R10
+	MOVQ weight+48(FP), DX
+	MOVQ template+16(FP), BX
+	MOVQ dx+24(FP), SI
+	MOVQ dy+32(FP), DI
+	MOVQ dz+40(FP), R8
+	MOVQ w+56(FP), R8
+	MOVQ side+64(FP), R9
+	MOVQ span+72(FP), R10
 	XORQ R11, R11
 
 tile:
@@ -157,15 +158,15 @@ tile:
 	MOVQ   R11, R12
 	MOVQ   R9, R14
 
-valuesRow:
+pass0Row:
 	LEAQ (R12)(R10*1), R13
 
-values:
+pass0:
 	VMOVUPS     (CX)(R12*4), Y8
 	VCMPPS      $0x07, Y8, Y8, Y9
-	VANDPS      (DI)(R12*4), Y9, Y10
+	VANDPS      (DX)(R12*4), Y9, Y10
 	VANDPS      Y8, Y9, Y8
-	VMOVUPS     (DX)(R12*4), Y9
+	VMOVUPS     (BX)(R12*4), Y9
 	VMULPS      Y9, Y10, Y11
 	VMULPS      Y8, Y10, Y12
 	VADDPS      Y10, Y0, Y0
@@ -174,15 +175,15 @@ values:
 	VFMADD231PS Y9, Y11, Y3
 	VFMADD231PS Y8, Y11, Y4
 	VFMADD231PS Y8, Y12, Y5
-	VFMADD231PS (BX)(R12*4), Y10, Y6
-	VFMADD231PS (SI)(R12*4), Y10, Y7
+	VFMADD231PS (SI)(R12*4), Y10, Y6
+	VFMADD231PS (DI)(R12*4), Y10, Y7
 	ADDQ        $0x08, R12
 	CMPQ        R12, R13
-	JLT         values
+	JLT         pass0
 	SUBQ        R10, R12
 	ADDQ        R8, R12
 	DECQ        R14
-	JNZ         valuesRow
+	JNZ         pass0Row
 	VHADDPS     Y1, Y0, Y0
 	VHADDPS     Y3, Y2, Y2
 	VHADDPS     Y5, Y4, Y4
@@ -192,11 +193,11 @@ values:
 	VPERM2F128  $0x20, Y4, Y0, Y1
 	VPERM2F128  $0x31, Y4, Y0, Y0
 	CMPQ        R9, R10
-	JEQ         valuesWhole
+	JEQ         pass0Whole
 	VMOVUPS     Y0, 64(AX)
 	VXORPS      Y0, Y0, Y0
 
-valuesWhole:
+pass0Whole:
 	VADDPS  Y1, Y0, Y0
 	VMOVUPS Y0, (AX)
 	VXORPS  Y0, Y0, Y0
@@ -210,17 +211,17 @@ valuesWhole:
 	MOVQ    R11, R12
 	MOVQ    R9, R14
 
-slopesRow:
+pass1Row:
 	LEAQ (R12)(R10*1), R13
 
-slopes:
+pass1:
 	VMOVUPS     (CX)(R12*4), Y8
 	VCMPPS      $0x07, Y8, Y8, Y9
-	VANDPS      (DI)(R12*4), Y9, Y10
+	VANDPS      (DX)(R12*4), Y9, Y10
 	VANDPS      Y8, Y9, Y8
-	VMOVUPS     (DX)(R12*4), Y9
-	VMOVUPS     (BX)(R12*4), Y11
-	VMOVUPS     (SI)(R12*4), Y12
+	VMOVUPS     (BX)(R12*4), Y9
+	VMOVUPS     (SI)(R12*4), Y11
+	VMOVUPS     (DI)(R12*4), Y12
 	VMULPS      Y11, Y10, Y13
 	VMULPS      Y12, Y10, Y10
 	VFMADD231PS Y9, Y13, Y0
@@ -232,11 +233,11 @@ slopes:
 	VFMADD231PS Y12, Y10, Y6
 	ADDQ        $0x08, R12
 	CMPQ        R12, R13
-	JLT         slopes
+	JLT         pass1
 	SUBQ        R10, R12
 	ADDQ        R8, R12
 	DECQ        R14
-	JNZ         slopesRow
+	JNZ         pass1Row
 	VHADDPS     Y1, Y0, Y0
 	VHADDPS     Y3, Y2, Y2
 	VHADDPS     Y5, Y4, Y4
@@ -246,11 +247,11 @@ slopes:
 	VPERM2F128  $0x20, Y4, Y0, Y1
 	VPERM2F128  $0x31, Y4, Y0, Y0
 	CMPQ        R9, R10
-	JEQ         slopesWhole
+	JEQ         pass1Whole
 	VMOVUPS     Y0, 96(AX)
 	VXORPS      Y0, Y0, Y0
 
-slopesWhole:
+pass1Whole:
 	VADDPS  Y1, Y0, Y0
 	VMOVUPS Y0, 32(AX)
 	ADDQ    $0x40, AX
@@ -262,6 +263,136 @@ next:
 	ADDQ R10, R11
 	CMPQ R11, R8
 	JLT  tile
+	VZEROUPPER
+	RET
+
+// func depthTilesAVX2(sums *float32, item *float32, template *float32, dx *float32, dy *float32, dz *float32, weight *float32, w int, side int, span int)
+// Requires: AVX, FMA3
+TEXT ·depthTilesAVX2(SB), NOSPLIT, $0-80
+	MOVQ sums+0(FP), AX
+	MOVQ item+8(FP), CX
+	MOVQ weight+48(FP), DX
+	MOVQ template+16(FP), BX
+	MOVQ dx+24(FP), SI
+	MOVQ dy+32(FP), DI
+	MOVQ dz+40(FP), R8
+	MOVQ w+56(FP), R9
+	MOVQ side+64(FP), R10
+	MOVQ span+72(FP), R11
+	XORQ R12, R12
+
+tile:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	MOVQ   R12, R13
+	MOVQ   R10, R15
+
+pass0Row:
+	LEAQ (R13)(R11*1), R14
+
+pass0:
+	VMOVUPS     (CX)(R13*4), Y8
+	VCMPPS      $0x07, Y8, Y8, Y9
+	VANDPS      (DX)(R13*4), Y9, Y10
+	VANDPS      Y8, Y9, Y8
+	VMULPS      (R8)(R13*4), Y10, Y9
+	VADDPS      Y9, Y0, Y0
+	VFMADD231PS (BX)(R13*4), Y9, Y1
+	VFMADD231PS Y8, Y9, Y2
+	VFMADD231PS (SI)(R13*4), Y9, Y3
+	VFMADD231PS (DI)(R13*4), Y9, Y4
+	VFMADD231PS (R8)(R13*4), Y9, Y5
+	ADDQ        $0x08, R13
+	CMPQ        R13, R14
+	JLT         pass0
+	SUBQ        R11, R13
+	ADDQ        R9, R13
+	DECQ        R15
+	JNZ         pass0Row
+	VHADDPS     Y1, Y0, Y0
+	VHADDPS     Y3, Y2, Y2
+	VHADDPS     Y5, Y4, Y4
+	VHADDPS     Y7, Y6, Y6
+	VHADDPS     Y2, Y0, Y0
+	VHADDPS     Y6, Y4, Y4
+	VPERM2F128  $0x20, Y4, Y0, Y1
+	VPERM2F128  $0x31, Y4, Y0, Y0
+	CMPQ        R10, R11
+	JEQ         pass0Whole
+	VMOVUPS     Y0, 32(AX)
+	VXORPS      Y0, Y0, Y0
+
+pass0Whole:
+	VADDPS  Y1, Y0, Y0
+	VMOVUPS Y0, (AX)
+	ADDQ    $0x20, AX
+	CMPQ    R10, R11
+	JEQ     next
+	ADDQ    $0x20, AX
+
+next:
+	ADDQ R11, R12
+	CMPQ R12, R9
+	JLT  tile
+	VZEROUPPER
+	RET
+
+// func ratioAVX2(dst *float32, w int, h int, constants *[6][8]float32)
+// Requires: AVX
+TEXT ·ratioAVX2(SB), NOSPLIT, $0-32
+	MOVQ    dst+0(FP), AX
+	MOVQ    w+8(FP), CX
+	MOVQ    h+16(FP), DX
+	MOVQ    constants+24(FP), BX
+	VMOVUPS (BX), Y0
+	VMOVUPS 32(BX), Y1
+
+row:
+	XORQ   SI, SI
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+
+pixels:
+	VADDPS  Y3, Y1, Y4
+	VADDPS  Y2, Y0, Y5
+	VDIVPS  Y4, Y5, Y4
+	VMOVUPS Y4, (AX)(SI*4)
+	VADDPS  64(BX), Y2, Y2
+	VADDPS  96(BX), Y3, Y3
+	ADDQ    $0x08, SI
+	CMPQ    SI, CX
+	JLT     pixels
+	VADDPS  128(BX), Y0, Y0
+	VADDPS  160(BX), Y1, Y1
+	LEAQ    (AX)(CX*4), AX
+	DECQ    DX
+	JNZ     row
+	VZEROUPPER
+	RET
+
+// func retoneAVX2(values *float32, n int, gain float32, offset float32)
+// Requires: AVX, AVX2, SSE
+TEXT ·retoneAVX2(SB), NOSPLIT, $0-24
+	MOVQ         values+0(FP), AX
+	MOVQ         n+8(FP), CX
+	MOVSS        gain+16(FP), X0
+	VBROADCASTSS X0, Y0
+	MOVSS        offset+20(FP), X1
+	VBROADCASTSS X1, Y1
+
+pixels:
+	VMOVUPS -32(AX)(CX*4), Y2
+	VSUBPS  Y1, Y2, Y2
+	VMULPS  Y0, Y2, Y2
+	VMOVUPS Y2, -32(AX)(CX*4)
+	SUBQ    $0x08, CX
+	JNZ     pixels
 	VZEROUPPER
 	RET
 

@@ -8,7 +8,19 @@ func warpAVX2(dst *float32, src *float32, w int, h int, stride int, constants *[
 	panic("simd: no assembly in this build")
 }
 
-func tilesAVX2(sums *float32, item *float32, template *float32, dx *float32, dy *float32, weight *float32, w int, side int, span int) {
+func tilesAVX2(sums *float32, item *float32, template *float32, dx *float32, dy *float32, dz *float32, weight *float32, w int, side int, span int) {
+	panic("simd: no assembly in this build")
+}
+
+func depthTilesAVX2(sums *float32, item *float32, template *float32, dx *float32, dy *float32, dz *float32, weight *float32, w int, side int, span int) {
+	panic("simd: no assembly in this build")
+}
+
+func ratioAVX2(dst *float32, w int, h int, constants *[6][8]float32) {
+	panic("simd: no assembly in this build")
+}
+
+func retoneAVX2(values *float32, n int, gain float32, offset float32) {
 	panic("simd: no assembly in this build")
 }
 

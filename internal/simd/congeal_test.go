@@ -65,7 +65,7 @@ func TestSumTilesAndAccumulateMatchTheirTwins(t *testing.T) {
 	const w, n = 96, 96 * 64
 	item := holedPlane(random, n, 0.1)
 	plane := func() []float32 { return holedPlane(random, n, 0) }
-	template, dx, dy, weight := plane(), plane(), plane(), plane()
+	template, dx, dy, dz, weight := plane(), plane(), plane(), plane(), plane()
 	flat := func(s Tile) []float32 {
 		return []float32{s.N, s.T, s.J, s.TT, s.TJ, s.JJ, s.X, s.Y, s.XT, s.YT, s.XJ, s.YJ, s.XX, s.XY, s.YY}
 	}
@@ -76,12 +76,31 @@ func TestSumTilesAndAccumulateMatchTheirTwins(t *testing.T) {
 		for k := range want {
 			holdPlanes(t, fmt.Sprint("side ", side, ", tile ", k), flat(got[k]), flat(want[k]))
 		}
+		deep, twin := make([]DepthTile, len(got)), make([]DepthTile, len(got))
+		SumDepthTiles(deep, item, template, dx, dy, dz, weight, w, side)
+		sumDepthTilesGo(twin, item, template, dx, dy, dz, weight, w, side)
+		for k, s := range twin {
+			d := deep[k]
+			holdPlanes(t, "depth", []float32{d.Z, d.ZT, d.ZJ, d.XZ, d.YZ, d.ZZ}, []float32{s.Z, s.ZT, s.ZJ, s.XZ, s.YZ, s.ZZ})
+		}
 	}
 	got := holedPlane(random, 2*n, 0)
 	want := append([]float32(nil), got...)
 	Accumulate(got, got[n:], item, weight[:w], Tone{2, 0.5})
 	accumulateGo(want, want[n:], item, weight[:w], Tone{2, 0.5})
 	holdPlanes(t, "Accumulate", got, want)
+}
+
+func TestRatioAndRetoneMatchTheirTwins(t *testing.T) {
+	got, want := make([]float32, 24*9), make([]float32, 24*9)
+	a, b := [3]float64{0.9, -0.2, 7}, [3]float64{0.01, -0.02, 1}
+	Ratio(got, 24, a, b)
+	ratioGo(want, 24, a, b)
+	Retone(got[3:], Tone{2, 0.5})
+	for i := 3; i < len(want); i++ {
+		want[i] = 2*want[i] - 1
+	}
+	holdPlanes(t, "Ratio", got, want)
 }
 
 func BenchmarkWarpLinear(b *testing.B) {

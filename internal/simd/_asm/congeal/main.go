@@ -3,6 +3,8 @@
 package main
 
 import (
+	"strconv"
+
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
@@ -16,7 +18,10 @@ type vector = reg.VecVirtual
 
 func main() {
 	warp()
-	tiles()
+	tiles("tilesAVX2", valueSums, slopeSums)
+	tiles("depthTilesAVX2", depthSums)
+	ratio()
+	retone()
 	accumulate()
 	kernel.Generate("congeal")
 }
@@ -138,15 +143,46 @@ func warp() {
 	RET()
 }
 
-// tiles sums one row of tiles, eight of the sums at a time. With a side of 4, a vector spans two tiles.
-func tiles() {
-	TEXT("tilesAVX2", NOSPLIT, "func(sums, item, template, dx, dy, weight *float32, w, side, span int)")
+// A sums adds to eight running sums, given the weight u, the item j, and a way to the other planes.
+type sums func(s [8]vector, u, j vector, at func(plane string) Mem)
+
+func valueSums(s [8]vector, u, j vector, at func(string) Mem) {
+	t := read(at("template"))
+	ut, uj := op(VMULPS, t, u), op(VMULPS, j, u)
+	VADDPS(u, s[0], s[0])
+	VADDPS(ut, s[1], s[1])
+	VADDPS(uj, s[2], s[2])
+	addProducts(s[3:], [][2]Op{{t, ut}, {j, ut}, {j, uj}, {at("dx"), u}, {at("dy"), u}})
+}
+
+func slopeSums(s [8]vector, u, j vector, at func(string) Mem) {
+	t, x, y := read(at("template")), read(at("dx")), read(at("dy"))
+	ux, uy := op(VMULPS, x, u), op(VMULPS, y, u)
+	addProducts(s[:], [][2]Op{{t, ux}, {t, uy}, {j, ux}, {j, uy}, {x, ux}, {y, ux}, {y, uy}})
+}
+
+func depthSums(s [8]vector, u, j vector, at func(string) Mem) {
+	uz := op(VMULPS, at("dz"), u)
+	VADDPS(uz, s[0], s[0])
+	addProducts(s[1:], [][2]Op{{at("template"), uz}, {j, uz}, {at("dx"), uz}, {at("dy"), uz}, {at("dz"), uz}})
+}
+
+func addProducts(s []vector, pairs [][2]Op) {
+	for k, pair := range pairs {
+		VFMADD231PS(pair[0], pair[1], s[k])
+	}
+}
+
+// tiles sums one row of tiles, with a pass for every eight sums. With a side of 4, a vector spans two tiles.
+func tiles(name string, passes ...sums) {
+	TEXT(name, NOSPLIT, "func(sums, item, template, dx, dy, dz, weight *float32, w, side, span int)")
 	Pragma("noescape")
-	out, item, template, dx, dy, weight := load("sums"), load("item"), load("template"), load("dx"), load("dy"), load("weight")
+	out, item, weight, size := load("sums"), load("item"), load("weight"), 32*len(passes)
+	planes := map[string]reg.Register{"template": load("template"), "dx": load("dx"), "dy": load("dy"), "dz": load("dz")}
 	w, side, span := load("w"), load("side"), load("span")
 	left, i, end, rows := GP64(), GP64(), GP64(), GP64()
 	at := func(base reg.Register) Mem { return Mem{Base: base, Index: i, Scale: 4} }
-	pass := func(name string, offset int, add func(s [8]vector, u, j vector)) {
+	pass := func(name string, offset int, add sums) {
 		var s [8]vector
 		for k := range s {
 			s[k] = YMM()
@@ -159,7 +195,7 @@ func tiles() {
 		Label(name)
 		j, present := read(at(item)), YMM()
 		VCMPPS(ordered, j, j, present)
-		add(s, op(VANDPS, at(weight), present), op(VANDPS, j, present))
+		add(s, op(VANDPS, at(weight), present), op(VANDPS, j, present), func(plane string) Mem { return at(planes[plane]) })
 		ADDQ(U8(8), i)
 		CMPQ(i, end)
 		JLT(LabelRef(name))
@@ -177,34 +213,20 @@ func tiles() {
 		VPERM2F128(U8(0x31), s[4], s[0], second)
 		CMPQ(side, span)
 		JEQ(LabelRef(name + "Whole"))
-		VMOVUPS(second, Mem{Base: out, Disp: offset + 64})
+		VMOVUPS(second, Mem{Base: out, Disp: offset + size})
 		VXORPS(second, second, second)
 		Label(name + "Whole")
 		VMOVUPS(op(VADDPS, first, second), Mem{Base: out, Disp: offset})
 	}
 	XORQ(left, left)
 	Label("tile")
-	pass("values", 0, func(s [8]vector, u, j vector) {
-		t := read(at(template))
-		ut, uj := op(VMULPS, t, u), op(VMULPS, j, u)
-		VADDPS(u, s[0], s[0])
-		VADDPS(ut, s[1], s[1])
-		VADDPS(uj, s[2], s[2])
-		for k, pair := range [][2]Op{{t, ut}, {j, ut}, {j, uj}, {at(dx), u}, {at(dy), u}} {
-			VFMADD231PS(pair[0], pair[1], s[3+k])
-		}
-	})
-	pass("slopes", 32, func(s [8]vector, u, j vector) {
-		t, x, y := read(at(template)), read(at(dx)), read(at(dy))
-		ux, uy := op(VMULPS, x, u), op(VMULPS, y, u)
-		for k, pair := range [][2]Op{{t, ux}, {t, uy}, {j, ux}, {j, uy}, {x, ux}, {y, ux}, {y, uy}} {
-			VFMADD231PS(pair[0], pair[1], s[k])
-		}
-	})
-	ADDQ(U8(64), out)
+	for k, add := range passes {
+		pass("pass"+strconv.Itoa(k), 32*k, add)
+	}
+	ADDQ(U8(size), out)
 	CMPQ(side, span)
 	JEQ(LabelRef("next"))
-	ADDQ(U8(64), out)
+	ADDQ(U8(size), out)
 	Label("next")
 	ADDQ(span, left)
 	CMPQ(left, w)
@@ -237,6 +259,50 @@ func accumulate() {
 	}
 	DECQ(h)
 	JNZ(LabelRef("row"))
+	VZEROUPPER()
+	RET()
+}
+
+// ratio fills rows with (a x + b y + c) / (p x + q y + r). Each row of constants is for the numerator and then the denominator.
+func ratio() {
+	TEXT("ratioAVX2", NOSPLIT, "func(dst *float32, w, h int, constants *[6][8]float32)")
+	Pragma("noescape")
+	dst, w, h, table, i := load("dst"), load("w"), load("h"), load("constants"), GP64()
+	const start, across, down = 0, 2, 4
+	constant := func(k int) Mem { return Mem{Base: table, Disp: 32 * k} }
+	row, along := [2]vector{read(constant(start)), read(constant(start + 1))}, [2]vector{YMM(), YMM()}
+	Label("row")
+	XORQ(i, i)
+	for _, v := range along {
+		VXORPS(v, v, v)
+	}
+	Label("pixels")
+	VMOVUPS(op(VDIVPS, op(VADDPS, along[1], row[1]), op(VADDPS, along[0], row[0])), Mem{Base: dst, Index: i, Scale: 4})
+	for k, v := range along {
+		VADDPS(constant(across+k), v, v)
+	}
+	ADDQ(U8(8), i)
+	CMPQ(i, w)
+	JLT(LabelRef("pixels"))
+	for k, v := range row {
+		VADDPS(constant(down+k), v, v)
+	}
+	LEAQ(Mem{Base: dst, Index: w, Scale: 4}, dst)
+	DECQ(h)
+	JNZ(LabelRef("row"))
+	VZEROUPPER()
+	RET()
+}
+
+func retone() {
+	TEXT("retoneAVX2", NOSPLIT, "func(values *float32, n int, gain, offset float32)")
+	Pragma("noescape")
+	values, n, gain, offset := load("values"), load("n"), spread("gain"), spread("offset")
+	Label("pixels")
+	at := Mem{Base: values, Index: n, Scale: 4, Disp: -32}
+	VMOVUPS(op(VMULPS, gain, op(VSUBPS, offset, read(at))), at)
+	SUBQ(U8(8), n)
+	JNZ(LabelRef("pixels"))
 	VZEROUPPER()
 	RET()
 }

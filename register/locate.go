@@ -1,0 +1,245 @@
+package register
+
+import (
+	"math"
+	"slices"
+
+	"github.com/congeal/congeal/group"
+	"github.com/congeal/congeal/raster"
+)
+
+// A distant pose replaces the one found nearby only on this much evidence, in nats.
+const (
+	jumpEvidence = 10
+	turnEvidence = 30 // more than a glyph that merely resembles the template can give: a 6 stays a 6
+)
+
+const (
+	// lean is the greatest turn, in radians, that counts as a jump.
+	lean = 0.3
+	// followed is how many of a sweep's poses are descended from.
+	followed = 8
+	// Interpolation alone changes the clarity of equally good poses by this much.
+	clarityTolerance = 0.1
+)
+
+// The stages of a search, cheapest first.
+const (
+	shifts = iota
+	leans
+	turns
+	fineTurns // for a scene whose detail the coarser sweep does not show
+	zooms
+	stageCount
+)
+
+// sweep returns a stage's sweep, or nil if the frame has no use for it.
+func (t *Template) sweep(stage int) *Sweep {
+	cached, f := &t.sweeps[stage], t.Frame
+	cached.once.Do(func() {
+		coarse, l := min(LevelFor(f.Extent, 42*42*min(f.D, 5)), f.coarsest()), f.Scout
+		guesses := []group.Transform{group.Identity()}
+		switch {
+		case stage == leans:
+			guesses = Turns(f, l, lean)
+		case stage == turns:
+			l, guesses = coarse, Turns(f, coarse, math.Pi)
+		case stage == fineTurns && f.D > 1:
+			l, guesses = coarse, spatialTurns(400)
+		case stage == fineTurns && coarse == f.Scout:
+			return
+		case stage == fineTurns:
+			guesses = Turns(f, l, math.Pi)
+		case stage == zooms:
+			for k := range 16 {
+				guesses = append(guesses, group.Scale(math.Exp(float64((k/2+1)*(k%2*2-1))*0.09), f.Dim()))
+			}
+		}
+		cached.Sweep = NewSweep(t, l, guesses, 0)
+	})
+	return cached.Sweep
+}
+
+// BeatsChance reports whether the score is five standard errors above that of unrelated pictures.
+func (f Fit) BeatsChance() bool { return f.Score*math.Sqrt(f.Samples) >= 5 }
+
+// typical returns the usual quality, or a perfect score if that is not known.
+func (o Options) typical() Quality {
+	if o.Typical.Score == 0 {
+		return Quality{Score: 1}
+	}
+	return o.Typical
+}
+
+// Accepts reports whether a fit is better than chance, or at least about as good as the others'.
+func (o Options) Accepts(f Fit) bool {
+	return f.BeatsChance() || f.Score >= max(0.6*o.typical().Score, 0.2) && f.Samples > 0
+}
+
+// believes is Accepts for the best of many tries, in which some corner of any picture would pass.
+func (o Options) believes(f Fit) bool {
+	return o.Accepts(f) && (o.Model == Uniform || f.BeatsChance() || f.Score >= 0.85*o.typical().Score)
+}
+
+// Doubts reports whether a fit is so much worse than a typical one that a better may lie elsewhere. In a scene
+// that repeats itself, or has one bright feature, a wrong pose can score well: its clarity gives it away.
+func (o Options) Doubts(f Fit) bool {
+	const (
+		leastScore, leastClarity = 0.9, 0.6 // of the typical
+		unclear                  = 0.9      // leaves 2.5 times the typical variance unexplained
+		unmistakable             = 2.3      // explains nine tenths of every tile
+	)
+	switch typical := o.typical(); {
+	case !o.Accepts(f) || f.Score < leastScore*typical.Score:
+		return true
+	case o.Varied:
+		return false
+	case o.Typical.Score == 0:
+		return f.Clarity < unmistakable
+	default:
+		return f.Clarity < max(leastClarity*typical.Clarity, typical.Clarity-unclear)
+	}
+}
+
+// Lead returns by how many nats f is the better pose. Between two that both explain much, it compares
+// clarity over the smaller overlap: in a lattice, showing more of the template is no merit.
+func (f Fit) Lead(other Fit) float64 {
+	const comparable = 0.6
+	if min(f.Evidence, other.Evidence) <= max(comparable*max(f.Evidence, other.Evidence), 0) {
+		return f.Evidence - other.Evidence
+	}
+	gap := f.Clarity - other.Clarity
+	return math.Copysign(max(math.Abs(gap)-clarityTolerance, 0), gap) * min(f.Evidence/f.Clarity, other.Evidence/other.Clarity)
+}
+
+// Locate finds the item with no earlier pose, at the scout level. It descends from each of the possible homes, and
+// searches further, stage by stage, only while a typical match elsewhere would be clearly better than what it has.
+func (s *Solver) Locate(homes ...group.Transform) Fit {
+	best := s.Approach(At(homes[0]))
+	for _, home := range homes[1:] {
+		if f := s.Approach(At(home)); s.Accepts(f) && (f.Score > best.Score || !s.Accepts(best)) {
+			best = f
+		}
+	}
+	if s.Model == Uniform && s.Doubts(best) {
+		if start, ok := s.byMoments(best.Home); ok {
+			if f := s.Approach(start); f.Evidence > best.Evidence && f.Score > best.Score {
+				best = f
+			}
+		}
+	}
+	return s.Reconsider(best)
+}
+
+// Reconsider is the search of [Solver.Locate], for a fit that has been judged.
+func (s *Solver) Reconsider(best Fit) Fit {
+	frame, tried := s.template.Frame, []Fit{best}
+	apart := func(a, b group.Transform) bool { return frame.Distance(a, b)*frame.Pixel(0) > frame.Pixel(frame.Scout) }
+	for stage := range stageCount {
+		needed, wanted := s.wants(stage, best)
+		if !wanted || s.template.sweep(stage) == nil {
+			continue
+		}
+		for _, pose := range s.Search(s.template.sweep(stage), best.Home, followed) {
+			if !slices.ContainsFunc(tried, func(f Fit) bool { return !apart(f.Pose, pose) }) {
+				f := s.Approach(Fit{Pose: pose, Home: best.Home})
+				if tried = append(tried, f); s.prefers(f, best, needed) {
+					best, needed = f, 0 // a pose that was searched for has no head start on the next
+				}
+			}
+			if !s.Repeats && !s.Varied && !s.Doubts(best) {
+				break
+			}
+		}
+	}
+	best.Rivalled = !s.Varied && slices.ContainsFunc(tried, func(f Fit) bool { return apart(f.Pose, best.Pose) && s.rivals(f, best) })
+	return best
+}
+
+// wants reports whether a stage of the search is worth its time, and the evidence that its poses need.
+func (s *Solver) wants(stage int, best Fit) (needed float64, wanted bool) {
+	needed = jumpEvidence
+	if stage == turns || stage == fineTurns {
+		if needed = turnEvidence; s.Tumbling {
+			needed = 1
+		}
+	}
+	wanted = s.Doubts(best)
+	if s.Varied && s.Accepts(best) { // it is worth looking only if a typical match would win
+		wanted = wanted && best.Evidence*(s.typical().Clarity/max(best.Clarity, 1e-3)-1) > needed
+	}
+	turning := s.Family != group.Translation
+	switch stage {
+	case shifts:
+		return needed, wanted || s.Repeats
+	case leans:
+		return needed, turning && !s.Tumbling && !s.Varied && wanted
+	case turns:
+		return needed, turning && (wanted || s.Tumbling && (s.Repeats || s.Varied))
+	case fineTurns:
+		return needed, turning && (!s.Accepts(best) || wanted && s.Typical.Score > 0 && s.template.Frame.D == 1 || s.Tumbling && s.Repeats)
+	}
+	return needed, Simpler(s.Family, group.Rigid) != s.Family && !s.Varied && wanted && s.Typical.Score > 0 || !s.Accepts(best) && Simpler(s.Family, group.Rigid) != s.Family
+}
+
+// prefers reports whether a pose that was searched for should replace the best so far.
+func (s *Solver) prefers(f, best Fit, needed float64) bool {
+	if !s.believes(f) {
+		return false
+	}
+	if s.Varied {
+		return f.Score > best.Score && f.Evidence > best.Evidence+needed
+	}
+	return f.Lead(best) > needed || needed <= 1 && f.Clarity > best.Clarity && f.Evidence > best.Evidence
+}
+
+// rivals reports whether f, at a distant pose, is about as likely as the best. A best that
+// is in doubt may itself be chance, so it must have twice the evidence.
+func (s *Solver) rivals(f, best Fit) bool {
+	if !s.Tumbling && s.template.Frame.Motion(f.Pose, best.Pose).Angle() > 2*lean && s.template.Frame.Motion(best.Pose, best.Home).Angle() < 2*lean {
+		return false // items that have an upright do not turn round
+	}
+	return best.Lead(f) < jumpEvidence && s.Accepts(f) && f.Overlap > best.Overlap/3 || s.Doubts(best) && best.Evidence < 2*f.Evidence
+}
+
+// byMoments returns the start, with no turn, that lays the template's ink over the item's.
+// It reaches a glyph whose strokes miss the template's altogether.
+func (s *Solver) byMoments(home group.Transform) (Fit, bool) {
+	frame, start := s.template.Frame, At(home)
+	mean := s.template.at(frame.Scout).mean
+	if frame.D > 1 || isNaN(s.image.Ground) {
+		return start, false
+	}
+	s.warped = raster.ReuseGrid(s.warped, mean.Extent)
+	s.image.Sample(s.warped, frame, home)
+	from, to := mean.Slice(0).Moments(mean.Pix[0]), s.warped.Slice(0).Moments((s.image.Ground-s.image.Offset)*s.image.Gain)
+	if from.Mass == 0 || to.Mass == 0 {
+		return start, false
+	}
+	start.Pose = home.Mul(mean.To(frame.Extent)).Mul(to.Ellipse()).Mul(from.Ellipse().Inverse()).Mul(frame.To(mean.Extent))
+	start.Pose = frame.Confine(s.Family, start)
+	return start, s.Plausible(start)
+}
+
+// Symmetries returns the distant poses at which a template resembles itself, with their quality
+// at the scout level. Turns count only if the items are tumbling.
+func (t *Template) Symmetries(o Options) (found []Fit) {
+	const leastScore = 0.5
+	stage, family := shifts, group.Translation
+	if o.Tumbling {
+		stage, family = turns, group.Rigid
+	}
+	s := NewSolver(t, t.Image(), Options{Family: family, Model: o.Model})
+	defer s.Release()
+	distant := func(pose group.Transform) bool {
+		return t.Frame.Distance(pose, group.Identity())*t.Frame.Pixel(0) > t.Frame.Pixel(t.Frame.Scout)
+	}
+	for _, pose := range s.Search(t.sweep(stage), group.Identity(), followed+1) {
+		if distant(pose) {
+			if f := s.Descend(Fit{Pose: pose, Home: group.Identity()}, t.Frame.Scout, 4); f.Score > leastScore && distant(f.Pose) {
+				found = append(found, s.Refine(f, t.Frame.Scout))
+			}
+		}
+	}
+	return found
+}
