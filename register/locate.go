@@ -168,7 +168,10 @@ func (s *Solver) wants(stage int, best Fit) (needed float64, wanted bool) {
 	if s.Varied && s.Accepts(best) { // it is worth looking only if a typical match would win
 		wanted = wanted && best.Evidence*(s.typical().Clarity/max(best.Clarity, 1e-3)-1) > needed
 	}
-	turning := s.Family != group.Translation
+	turning, zooming := s.Family != group.Translation, Simpler(s.Family, group.Rigid) != s.Family
+	// The dearest stages need more than a doubt that only comes of not knowing what is typical.
+	const poorScore = 0.7
+	badly := wanted && (s.Typical.Score > 0 && s.template.Frame.D == 1 || best.Score < poorScore*s.typical().Score || !s.Accepts(best))
 	switch stage {
 	case shifts:
 		return needed, wanted || s.Repeats
@@ -177,9 +180,9 @@ func (s *Solver) wants(stage int, best Fit) (needed float64, wanted bool) {
 	case turns:
 		return needed, turning && (wanted || s.Tumbling && (s.Repeats || s.Varied))
 	case fineTurns:
-		return needed, turning && (!s.Accepts(best) || wanted && s.Typical.Score > 0 && s.template.Frame.D == 1 || s.Tumbling && s.Repeats)
+		return needed, turning && (badly || s.Tumbling && s.Repeats)
 	}
-	return needed, Simpler(s.Family, group.Rigid) != s.Family && !s.Varied && wanted && s.Typical.Score > 0 || !s.Accepts(best) && Simpler(s.Family, group.Rigid) != s.Family
+	return needed, zooming && badly && !s.Varied
 }
 
 // prefers reports whether a pose that was searched for should replace the best so far.

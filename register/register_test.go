@@ -23,7 +23,7 @@ func pair(e raster.Extent, family group.Family, reach float64, turn group.Transf
 	view := func(toScene group.Transform) *raster.Grid {
 		g := waves.Grid(e, frame.Units().Mul(toScene))
 		for i := range g.Pix {
-			g.Pix[i] += 0.1 * float32(random.NormFloat64())
+			g.Pix[i] += 0.3 * float32(random.NormFloat64())
 		}
 		return g
 	}
@@ -31,13 +31,13 @@ func pair(e raster.Extent, family group.Family, reach float64, turn group.Transf
 }
 
 func TestEveryFamilyIsFoundToItsStatedUncertainty(t *testing.T) {
-	for _, e := range []raster.Extent{raster.NewExtent(100, 90, 1), {W: 40, H: 36, D: 18, Spacing: [3]float64{0.5, 0.5, 1}}} {
+	for _, e := range []raster.Extent{raster.NewExtent(100, 90, 1), {W: 48, H: 44, D: 28, Spacing: [3]float64{0.5, 0.5, 0.8}}} {
 		for _, family := range []group.Family{group.Translation, group.Rigid, group.Similarity, group.Affine, group.Homography} {
 			if family.Generators(e.Dim()) == nil {
 				continue
 			}
 			var missed, stated float64
-			for seed := range uint64(5) {
+			for seed := range uint64(3) {
 				template, item, truth := pair(e, family, 0.05, group.Identity(), seed)
 				got, err := register.Register(template, item, register.Options{Family: family})
 				if err != nil || !got.Matched || got.Rivalled {
@@ -45,7 +45,7 @@ func TestEveryFamilyIsFoundToItsStatedUncertainty(t *testing.T) {
 				}
 				missed, stated = math.Hypot(missed, register.NewFrame(e).Distance(got.Pose, truth)), math.Hypot(stated, got.Uncertainty)
 			}
-			if t.Logf("%s in %d dimensions: off by %.3f, and says %.3f", family, e.Dim(), missed, stated); missed > 0.3 || missed > 2.5*stated || stated > 2.5*missed {
+			if t.Logf("%s in %d dimensions: off by %.3f, and says %.3f", family, e.Dim(), missed, stated); missed > 0.25 || missed > 2.5*stated || stated > 2.5*missed {
 				t.Fail()
 			}
 		}
@@ -61,17 +61,17 @@ func TestTheSearchReachesDistantPoses(t *testing.T) {
 		family group.Family
 		start  group.Transform
 	}{
-		"jump":           {plane, group.Translation, group.Shift(0.6, -0.5)},
-		"turn":           {plane, group.Rigid, group.Shift(0.3, 0.2).Mul(group.Rotation(2.5))},
-		"zoom":           {plane, group.Similarity, group.Scale(1.5, 2)},
-		"jump in space":  {volume, group.Translation, group.Shift(0.3, -0.3, 0.4)},
-		"turn in space":  {volume, group.Rigid, group.Rotation(-2)},
-		"tumble in spac": {volume, group.Rigid, tilt.Exp()},
+		"jump":          {plane, group.Translation, group.Shift(0.6, -0.5)},
+		"turn":          {plane, group.Rigid, group.Shift(0.3, 0.2).Mul(group.Rotation(2.5))},
+		"zoom":          {plane, group.Similarity, group.Scale(1.5, 2)},
+		"jump in space": {volume, group.Translation, group.Shift(0.3, -0.3, 0.4)},
+		"turn in space": {volume, group.Rigid, group.Rotation(-2)},
+		"tumble":        {volume, group.Rigid, tilt.Exp()},
 	} {
 		template, item, truth := pair(c.e, c.family, 0.02, c.start, 7)
 		got, err := register.Register(template, item, register.Options{Family: c.family})
 		if miss := register.NewFrame(c.e).Distance(got.Pose, truth); err != nil || miss > 0.3 {
-			t.Errorf("%s: off by %.2f: %v", name, miss, err)
+			t.Errorf("%s: off by %.2f, with %+v: %v", name, miss, got.Quality, err)
 		}
 	}
 }
