@@ -12,6 +12,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/congeal/congeal/bag"
+	"github.com/congeal/congeal/figure"
 	"github.com/congeal/congeal/group"
 	"github.com/congeal/congeal/internal/synth"
 	"github.com/congeal/congeal/item"
@@ -35,7 +36,7 @@ func storedItems() map[model.Kind]item.List {
 			return raster.FromPlanes(raster.Uint8, three.Image.Warp(group.Rotation(turn).About(14, 14), 28, 28, raster.Linear, 0).Gray().Resize(10, 10))
 		}
 		for kind, it := range map[model.Kind]item.Item{
-			model.Points: {Points: bag.FromInk(bag.Ink(three.Image).Plane, 32)}, model.Outline: {Points: ellipse},
+			model.Points: {Points: bag.FromInk(figure.Style{}.Separate(three.Image).Plane, 32)}, model.Outline: {Points: ellipse},
 			model.Pixels: {Image: small(0)}, model.Photo: {Image: small(0)}, model.Clip: {Clip: []*raster.Image{small(0), small(0.3)}},
 		} {
 			all[kind] = append(all[kind], it)

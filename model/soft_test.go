@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/congeal/congeal/bag"
+	"github.com/congeal/congeal/figure"
 	"github.com/congeal/congeal/group"
 	"github.com/congeal/congeal/item"
 	"github.com/congeal/congeal/model"
@@ -17,7 +18,7 @@ import (
 func TestSoftSolversKeepRealTuplesAndMatchTheAuction(t *testing.T) {
 	var items item.List
 	for _, it := range sample.Threes()[:10] {
-		items = append(items, item.Item{Points: bag.FromInk(bag.Ink(it.Image).Plane, 30)})
+		items = append(items, item.Item{Points: bag.FromInk(figure.Style{}.Separate(it.Image).Plane, 30)})
 	}
 	fit := func(o model.Options) *model.Result {
 		o.Modes, o.Pose, o.Exact = 3, group.None, true

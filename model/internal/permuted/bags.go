@@ -82,14 +82,15 @@ func (inkBags) describe(m *core.Model, sample []item.Item, _ core.Options) (n, d
 	}
 	canvas, area, err := pictures.InkCanvas(sample)
 	m.Spatial, m.Canvas = 2, canvas
+	pictures.KeepStyle(m, pictures.Survey(sample))
 	return int(min(max(area, 128), 1000)), 2, err
 }
 
-func (inkBags) tuples(_ *core.Model, it item.Item, n int) (bag.Bag, error) {
+func (inkBags) tuples(m *core.Model, it item.Item, n int) (bag.Bag, error) {
 	if it.Image == nil {
 		return bag.Bag{}, fmt.Errorf("it is %s, and the model is of images", it.Form())
 	}
-	return bag.FromInk(bag.Ink(it.Image).Plane, n), nil
+	return bag.FromInk(pictures.StyleOf(m).Separate(it.Image).Plane, n), nil
 }
 
 func (inkBags) draw(m *core.Model, tuples bag.Bag) item.Item {

@@ -1,28 +1,43 @@
 package pictures
 
 import (
+	"cmp"
 	"errors"
-	"slices"
 
-	"github.com/congeal/congeal/bag"
+	"github.com/congeal/congeal/figure"
 	"github.com/congeal/congeal/item"
 	"github.com/congeal/congeal/model/internal/core"
 	"github.com/congeal/congeal/raster"
 )
 
-// inkClarity is the clarity above which images are drawings rather than photographs.
-const inkClarity = 0.8
+// styleArray holds the kind and the polarity of a model's drawings.
+const styleArray = "ink_style"
+
+// Survey returns the style of the items, which must be images.
+func Survey(sample []item.Item) figure.Style {
+	images := make([]*raster.Image, len(sample))
+	for i, it := range sample {
+		images[i] = it.Image
+	}
+	return figure.Survey(images...)
+}
+
+// KeepStyle stores how a model's drawings were read, so that new ones are read alike.
+func KeepStyle(m *core.Model, s figure.Style) {
+	m.Arrays[styleArray] = []float64{float64(s.Kind), float64(s.Polarity)}
+}
+
+// StyleOf returns what [KeepStyle] stored. A model without it reads each image on its own evidence.
+func StyleOf(m *core.Model) (s figure.Style) {
+	if kept := m.Arrays[styleArray]; len(kept) == 2 {
+		s.Kind, s.Polarity = figure.Kind(min(max(kept[0], 0), float64(figure.Photograph))), figure.Polarity(cmp.Compare(kept[1], 0))
+	}
+	return s
+}
 
 // AreInk reports whether the items are drawings on a plain ground.
 func AreInk(sample []item.Item) bool {
-	if sample[0].Image == nil {
-		return false
-	}
-	var clarities []float64
-	for _, it := range sample {
-		clarities = append(clarities, bag.Ink(it.Image).Clarity)
-	}
-	return core.Median(clarities) > inkClarity
+	return sample[0].Image != nil && Survey(sample).Kind != figure.Photograph
 }
 
 // GreyCanvas returns a one-channel canvas that is as large as the usual image.
@@ -34,25 +49,27 @@ func GreyCanvas(sample []item.Item) core.Canvas {
 	return core.Canvas{W: int(core.Median(widths)), H: int(core.Median(heights)), Channels: 1, Slices: 1, Type: sample[0].Image.Type}
 }
 
-// InkCanvas returns the canvas of some drawings, with their levels of paper and ink, and their usual area of ink in pixels.
+// InkCanvas returns the canvas of some drawings, with their usual levels of paper and ink, and their usual area of ink in pixels.
 func InkCanvas(sample []item.Item) (canvas core.Canvas, area float64, err error) {
+	style := Survey(sample)
 	canvas = GreyCanvas(sample)
-	areas, papers, inks := []float64{}, []float64{}, []float64{}
+	canvas.Background, canvas.Foreground = style.Paper, style.Ink
+	var areas []float64
 	for _, it := range sample {
-		if ink := bag.Ink(it.Image); !ink.Blank() {
-			area := 0.0
-			for _, v := range ink.Pix {
-				area += float64(v)
-			}
-			areas, papers, inks = append(areas, area), append(papers, ink.Paper), append(inks, ink.Ink)
+		ink := style.Separate(it.Image)
+		if ink.Blank() {
+			continue
+		}
+		if areas = append(areas, 0); ink.Paper == style.Paper && ink.Ink == style.Ink {
+			canvas.Type = it.Image.Type // in which those levels are meant
+		}
+		for _, v := range ink.Pix {
+			areas[len(areas)-1] += float64(v)
 		}
 	}
 	if len(areas) == 0 {
 		return canvas, 0, errors.New("the images are blank")
 	}
-	// The middle item gives both levels, which a mix of polarities would otherwise merge.
-	usual := slices.Index(papers, core.Median(papers))
-	canvas.Background, canvas.Foreground = papers[usual], inks[usual]
 	return canvas, core.Median(areas), nil
 }
 
