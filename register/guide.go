@@ -2,6 +2,7 @@ package register
 
 import (
 	"math"
+	"math/rand/v2"
 
 	"github.com/congeal/congeal/internal/cholesky"
 	"github.com/congeal/congeal/internal/parallel"
@@ -14,11 +15,7 @@ import (
 var guideBlurs = [3]struct{ sigma, grain float64 }{{0, 1}, {0.9, 0.24}, {2, 0.05}}
 
 // Pool returns the template of two stacks of different items, with a guide, and the
-// share of its slopes' energy that is noise. It overwrites the stacks.
-//
-// The guide is the mix of blurs whose slopes best predict the noiseless scene's: a Wiener
-// filter, with the noise read from the difference of the stacks. Steering by it keeps the
-// template's noise out of the poses, and makes a Gauss-Newton step the right length.
+// share of its slopes' energy that is noise. The noise is read from their difference. It overwrites the stacks.
 func Pool(a, b Stack, model Model) (t *Template, noiseShare float64) {
 	e := a.Frame.Grid(a.Level)
 	sums, covers := a.parts()
@@ -34,8 +31,25 @@ func Pool(a, b Stack, model Model) (t *Template, noiseShare float64) {
 	if t = a.Template(); model == Local {
 		t.ShotNoise, t.Grain = noiseModel(t.Mean, noise, covers)
 	}
+	return t, t.setGuide([3]*raster.Grid{noise, {Pix: sums}, {Pix: otherCovers}})
+}
 
-	blurs, noises := [3]*raster.Grid{t.Mean}, [3]*raster.Grid{noise, {Pix: sums}, {Pix: otherCovers}}
+// allowForWhiteNoise gives the template of one image the grain and the guide that suit noise of the given variance.
+func (t *Template) allowForWhiteNoise(variance float32) {
+	noise, random := raster.NewGrid(t.Mean.Extent), rand.New(rand.NewPCG(1, 1))
+	for i := range noise.Pix {
+		noise.Pix[i] = (random.Float32() - 0.5) * sqrt32(12*variance)
+	}
+	t.Grain = variance
+	t.setGuide([3]*raster.Grid{noise, {}, {}})
+}
+
+// setGuide takes a draw of the mean's noise, and storage for its two blurs. It returns the share of the slopes' energy that is noise.
+//
+// The guide is the mix of blurs whose slopes best predict the noiseless scene's: a Wiener filter. Steering
+// by it keeps the template's noise out of the poses, and makes a Gauss-Newton step the right length.
+func (t *Template) setGuide(noises [3]*raster.Grid) (noiseShare float64) {
+	blurs, noise := [3]*raster.Grid{t.Mean}, noises[0]
 	var gram [3 * 3]float64
 	var mix [3]float64
 	parallel.Each(2, func(j int) {
@@ -59,7 +73,7 @@ func Pool(a, b Stack, model Model) (t *Template, noiseShare float64) {
 	t.Guide.Add(float32(mix[1]), blurs[1])
 	t.Guide.Add(float32(mix[0]), t.Mean)
 	t.GuideGrain = float32(math.Pow(mix[0]+mix[1]*guideBlurs[1].grain+mix[2]*guideBlurs[2].grain, 2))
-	return t, noiseShare
+	return noiseShare
 }
 
 // noiseModel fits [Template.ShotNoise] and [Template.Grain] to a sample of the cells. Shot noise grows with brightness.

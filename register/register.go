@@ -99,6 +99,7 @@ func Register(template, item *raster.Grid, o Options) (Result, error) {
 		return Result{}, errors.New("cannot register a blank image")
 	}
 	t := NewTemplate(fixed, nil)
+	t.allowForWhiteNoise(WhiteNoise(Ripples(template)) * fixed.Gain * fixed.Gain)
 	s := NewSolver(t, moving, o)
 	defer s.Release()
 	fit := s.Locate(t.Frame.HomeIn(item.Extent))

@@ -1,0 +1,40 @@
+package register
+
+import (
+	"github.com/congeal/congeal/raster"
+)
+
+// Ripples returns the second difference along x of the second difference along y, at about a thousand
+// places that depend only on g's size. Optics leave almost nothing that fine, so it is g's white
+// noise, and is scaled to have that noise's variance (Immerkær, 1996). It is 0 where g has NaN.
+func Ripples(g *raster.Grid) []float32 {
+	const count, golden = 1024, 2654435761
+	inner := (g.W - 2) * (g.H - 2)
+	if min(g.W, g.H) < 3 {
+		return nil
+	}
+	ripples := make([]float32, min(count, inner*g.D/4+1))
+	for k := range ripples {
+		at := int(uint64(k) * golden % uint64(inner*g.D))
+		at = (at/inner*g.H+at%inner/(g.W-2))*g.W + at%(g.W-2)
+		bend := func(row int) float32 { p := g.Pix[at+row*g.W:][:3]; return p[0] - 2*p[1] + p[2] }
+		if v := (bend(0) - 2*bend(1) + bend(2)) / 6; !isNaN(v) {
+			ripples[k] = v
+		}
+	}
+	return ripples
+}
+
+// WhiteNoise returns the variance of some [Ripples], leaving out the few that sharp edges make large.
+func WhiteNoise(ripples []float32) (variance float32) {
+	const wildest = 9 // times the variance
+	limit := float32(3e38)
+	for range 3 {
+		var sum float32
+		for _, v := range ripples {
+			sum += below(v*v, limit) / float32(len(ripples))
+		}
+		variance, limit = sum, wildest*sum
+	}
+	return variance
+}
