@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"math"
@@ -73,13 +74,19 @@ func (p *page) remarksOn(i int) string {
 	return strings.Join(slices.DeleteFunc(slices.Clone(p.remarks[int32(i)]), func(word string) bool { return word == string(p.statuses[i]) }), ", ")
 }
 
-// flagFailures adds a finding for each status but ok. The consequence says what became of such items.
+// flagFailures adds a finding for each status but ok. The consequence says what became of items that have no numbers.
 func (p *page) flagFailures(consequence string) {
 	headlines := map[item.Status]string{
 		item.Blank:      "%s with nothing to see.",
 		item.NoMatch:    "%s that matched nothing.",
 		item.Unreadable: "%s that could not be read.",
+		item.Ambiguous:  "%s that several poses fit about equally well.",
+		item.Partial:    "%s with a piece missing.",
 		model.Lost:      "%s in which the object was lost.",
+	}
+	consequences := map[item.Status]string{
+		item.Ambiguous: "Such items have the best of those poses, which may be the wrong one, and are left out of the mean.",
+		item.Partial:   "The missing places are estimated from the model, and do not shape its modes.",
 	}
 	found := map[item.Status]bool{}
 	for _, status := range p.statuses {
@@ -92,7 +99,7 @@ func (p *page) flagFailures(consequence string) {
 		if !known {
 			headline = "%s with the status “" + string(status) + "”."
 		}
-		p.flag(check, string(status), headline, consequence, func(i int) bool { return p.statuses[i] == status })
+		p.flag(check, string(status), headline, cmp.Or(consequences[status], consequence), func(i int) bool { return p.statuses[i] == status })
 	}
 }
 

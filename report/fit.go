@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"math"
 	"slices"
 
 	"github.com/congeal/congeal/item"
@@ -32,10 +31,7 @@ func Fit(ctx context.Context, w io.Writer, items item.Collection, result *model.
 
 	p.flagFailures("Such items take no part in the model.")
 	p.flagDoubtful("Such items take no part in the model. ")
-	p.flagPoorFits()
-	p.remark(note, "flipped", "%s flipped to match the rest.", "Mirror images of the model should be from the other side, left for right.", func(i int) bool { return p.flipped[i] })
-	p.reassure("No item stands out.", "None failed, and none is much further from the model than the rest.")
-	p.promoteFlagged()
+	p.addVerdicts()
 	p.noteVariance(explained)
 
 	if err := p.addModes(); err != nil {
@@ -44,7 +40,7 @@ func Fit(ctx context.Context, w io.Writer, items item.Collection, result *model.
 	if err := p.addReconstructions(ctx, items, false); err != nil {
 		return err
 	}
-	p.addGallery("Reconstructions", fmt.Sprintf("Each item (left) beside what the model draws from its %s (right).%s", plural(m.Rank(), "score"), p.shapeNote()), "error")
+	p.addGallery("Reconstructions", fmt.Sprintf("The oddest first: each item (left) beside what the model draws from its %s (right).%s", plural(m.Rank(), "score"), p.shapeNote()), "oddness", "rank")
 	p.addComparison(0, p.placeRows)
 	if o.Quality == nil && (m.Kind == model.Surface || m.Kind == model.Outline) {
 		if o.Quality, err = m.Quality(ctx, items, result); err != nil {
@@ -83,20 +79,6 @@ func cumulativeShares(m *model.Model) []float64 {
 		shares[k] = sum
 	}
 	return shares
-}
-
-// flagPoorFits marks errors that are far out on a log scale, and at least three times the median.
-func (p *modelPage) flagPoorFits() {
-	logs := make([]float32, len(p.errors))
-	for i, e := range p.errors {
-		logs[i] = float32(math.Log(float64(e)))
-	}
-	q := quantiles(logs, 0.25, 0.5, 0.75)
-	// Errors that are only rounding, as when the modes span all items, mean nothing.
-	floor := 1e-9 * p.model.TotalVariance / float64(p.model.Mean.Len())
-	limit := max(math.Exp(q[2]+1.5*(q[2]-q[0])), 3*math.Exp(q[1]), floor)
-	p.flag(check, "poor fit", "%s far from the model.", "Look for damage, a wrong pose, or an item of another kind.",
-		func(i int) bool { return p.ok(i) && float64(p.errors[i]) > limit })
 }
 
 func (p *modelPage) noteVariance(explained []float64) {
@@ -149,38 +131,13 @@ func qualityCharts(q *model.Quality) []chart {
 	}
 }
 
-// convergenceCharts plots the last two stages that ran several rounds. Objectives of different stages cannot be compared.
-func convergenceCharts(history []model.Step) []chart {
-	var charts []chart
-	for first, last := 0, 0; first < len(history); first = last {
-		for last < len(history) && history[last].Stage == history[first].Stage {
-			last++
-		}
-		if last-first > 1 {
-			c := convergenceChart(history[first:last])
-			c.First = first + 1
-			charts = append(charts, c)
-		}
+// convergenceCharts plots the last two stages that ran several rounds.
+func convergenceCharts(history []model.Step) (charts []chart) {
+	first := 1
+	for _, stage := range runsOf(history, func(s model.Step) string { return s.Stage }) {
+		runs := objectivesOf(stage, func(s model.Step) (float64, float64) { return s.Regularisation, s.Objective })
+		charts = append(charts, convergenceChart("Convergence: "+stage[0].Stage, first, runs, "regularisation")...)
+		first += len(stage)
 	}
 	return charts[max(len(charts)-2, 0):]
-}
-
-// convergenceChart plots one stage. A change of regularisation changes the objective,
-// so each run is then measured from where it ended.
-func convergenceChart(steps []model.Step) chart {
-	objective, excess := make([]float64, len(steps)), make([]float64, len(steps))
-	var breaks []int
-	end := steps[len(steps)-1]
-	for i, step := range slices.Backward(steps) {
-		if step.Regularisation != end.Regularisation {
-			end, breaks = step, append(breaks, i+1)
-		}
-		objective[i], excess[i] = step.Objective, step.Objective-end.Objective
-	}
-	c := chart{Title: "Convergence: " + end.Stage, Note: "The objective after each round.", XLabel: "round", Series: []series{lineOf("objective", objective)}}
-	if len(breaks) > 0 && len(breaks) < len(steps)-1 {
-		c.Note, c.Series[0] = "Objective left to gain, in a run for each regularisation.", lineOf("left to gain", excess)
-		c.Series[0].Breaks = breaks
-	}
-	return c
 }

@@ -172,9 +172,14 @@ func (p *page) where(test func(i int) bool) []int32 {
 // ok reports whether item i took part in the result.
 func (p *page) ok(i int) bool { return p.statuses[i] == item.OK }
 
-// addGallery shows the thumbnails, each over its values in the labelled columns.
+// addGallery shows the thumbnails, each over its values in those of the labelled columns that the page has.
 func (p *page) addGallery(title, note string, labels ...string) {
+	labels = slices.DeleteFunc(labels, func(label string) bool { return !p.hasColumn(label) })
 	p.addSection("gallery", title, note, map[string]any{"labels": labels, "tileWidth": max(120*len(p.Captions), 160) + 30})
+}
+
+func (p *page) hasColumn(label string) bool {
+	return slices.ContainsFunc(p.Columns, func(c column) bool { return c.Label == label })
 }
 
 // addExplorer ends the page with the plot and table. An empty x is the item's

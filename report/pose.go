@@ -2,7 +2,6 @@ package report
 
 import (
 	"math"
-	"slices"
 
 	"github.com/congeal/congeal/group"
 )
@@ -47,7 +46,7 @@ func (p *page) addPoses(family group.Family, parameters func(i int) [6]float64) 
 		itemChart("Scale", "As a multiple of the size in the common frame.", "line", "scale"),
 		itemChart("Stretch and shear", "In percent.", "line", "stretch", "shear"),
 	} {
-		if slices.ContainsFunc(p.Columns, func(has column) bool { return has.Label == c.Series[0].Label }) {
+		if p.hasColumn(c.Series[0].Label) {
 			charts = append(charts, c)
 		}
 	}

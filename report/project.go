@@ -2,15 +2,11 @@ package report
 
 import (
 	"context"
-	"fmt"
 	"io"
 
 	"github.com/congeal/congeal/item"
 	"github.com/congeal/congeal/model"
 )
-
-// oddRank is the percentage of ordinary items that an odd one's error exceeds.
-const oddRank = 99
 
 // Project writes the page for new items that were projected to a model: the odd
 // ones first, each with a map of where it departs from the model.
@@ -20,9 +16,10 @@ func Project(ctx context.Context, w io.Writer, items item.Collection, result *mo
 		return err
 	}
 	m := result.Model
-	odd := func(i int) bool { return p.ranks[i] >= oddRank }
 	p.Title = plural(result.Len(), noun(m.Kind)) + " against a model"
-	p.addFact("odd", "%s", counted(len(p.where(odd))))
+	if m.CanRank() {
+		p.addFact("odd", "%s", counted(len(p.where(p.verdicts.bears(model.Odd)))))
+	}
 	p.addFact("median error", "%s", rounded(median(p.errors)))
 	if len(m.Errors) > 0 {
 		p.addFact("expected of an ordinary item", "%s", rounded(m.Errors[len(m.Errors)/2]))
@@ -31,17 +28,12 @@ func Project(ctx context.Context, w io.Writer, items item.Collection, result *mo
 
 	p.flagFailures("Such items have no scores.")
 	p.flagDoubtful("")
-	chance := max(1-oddRank/100.0, 1/float64(len(m.Errors)+1))
-	p.flag(check, "odd", "%s with an unusually large error.",
-		fmt.Sprintf("That is more than %d%% of the training items would have; one ordinary item in %.0f gets there by chance.", oddRank, 1/chance), odd)
-	p.remark(note, "flipped", "%s flipped to match the model.", "Mirror images were reflected before they were scored.", func(i int) bool { return p.flipped[i] })
-	p.reassure("No item is odd.", "Every error is within the range of the items that the model was learnt from.")
-	p.promoteFlagged()
+	p.addVerdicts()
 
 	if err := p.addReconstructions(ctx, items, true); err != nil {
 		return err
 	}
-	p.addGallery("Odd items first", "Each item, what the model draws for it, and where they differ, on one scale for all."+p.shapeNote(), "error", "rank")
+	p.addGallery("Odd items first", "Each item, what the model draws for it, and where they differ, on one scale for all."+p.shapeNote(), "oddness", "rank")
 	p.addComparison(0, p.placeRows)
 	p.addScoreExplorer()
 	return p.write(w)

@@ -147,3 +147,35 @@ func BenchmarkAlign(b *testing.B) {
 		})
 	}
 }
+
+func TestEveryFlaggedFrameHasAPicture(t *testing.T) {
+	items := newMovie(900, 300)
+	result := items.still()
+	for i := 0; i < 900; i += 2 {
+		result.Items[i].Status = item.NoMatch
+	}
+	page := readBack(t, func(w io.Writer) error { return Align(t.Context(), w, items, result, Options{}) })
+	for i := range page.Flags {
+		if page.Thumbnails[i] == nil {
+			t.Fatalf("frame %d has none", i)
+		}
+	}
+	if len(page.Flags) != 450 {
+		t.Errorf("%d frames are flagged", len(page.Flags))
+	}
+}
+
+func TestDescribeInput(t *testing.T) {
+	for want, names := range map[string][]string{
+		"data/a.tif":       {"data/a.tif#0", "data/a.tif#1"},
+		"../scans":         {"../scans/left/1.ply", "../scans/right/1.ply"},
+		"left, right":      {"left/1.ply", "left/2.ply", "right/1.ply"},
+		"a.tif, b.tif":     {"a.tif#0", "a.tif#1", "b.tif#0"},
+		"a.png and 3 more": {"./a.png", "./b.png", "./c.png", "./d.png"},
+		"":                 {"#0", "#1"},
+	} {
+		if got := describeInput(cutCommonPlace(names), names); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}

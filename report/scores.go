@@ -16,23 +16,25 @@ type modelPage struct {
 	model    *model.Model
 	renderer renderer
 
-	errors, ranks []float32
-	flipped       []bool
-	placeRows     []int32 // the rows of the model that can be pointed at
+	errors    []float32
+	verdicts  *verdicts
+	placeRows []int32 // the rows of the model that can be pointed at
 }
 
-// newModelPage reads each item's numbers once, in order, and ranks the items by error.
+// newModelPage reads each item's numbers once, in order, and ranks the items by oddness.
 func newModelPage(command string, items item.Collection, result *model.Result, o Options) (*modelPage, error) {
 	base, err := newPage(command, items, result.Len(), o)
 	if err != nil {
 		return nil, err
 	}
-	p := &modelPage{page: base, result: result, model: result.Model, renderer: newRenderer(base, result.Model), flipped: make([]bool, result.Len())}
+	p := &modelPage{page: base, result: result, model: result.Model, renderer: newRenderer(base, result.Model), verdicts: newVerdicts()}
 	p.placeRows = placeRows(p.model)
-	p.errors = p.addNumbers("error", "Mean squared departure from the model")
-	if command == "project" {
-		p.ranks = p.addNumbers("rank", "Percentage of ordinary items with a smaller error")
+	oddness := p.addNumbers("oddness", "Distance from a model that has not seen the item: 1 is usual, and about a tenth of ordinary items pass 2")
+	ranks := make([]float32, result.Len())
+	if p.model.CanRank() {
+		ranks = p.addNumbers("rank", "Percentage of ordinary items that are less odd")
 	}
+	p.errors = p.addNumbers("error", "Mean squared departure from the model")
 	sizes := p.addNumbers("size", "Root mean square distance of the points from their centroid, in the input's units")
 	scores := p.addScoreColumns(p.model)
 	for i := range result.Len() {
@@ -40,15 +42,14 @@ func newModelPage(command string, items item.Collection, result *model.Result, o
 		if err != nil {
 			return nil, err
 		}
-		p.statuses[i], p.errors[i], sizes[i], p.flipped[i] = f.Status, float32(f.Error), float32(f.Size), f.Flipped()
-		if p.ranks != nil {
-			p.ranks[i] = float32(100 * f.Rank)
-		}
+		p.statuses[i], p.errors[i], sizes[i] = f.Status, float32(f.Error), float32(f.Size)
+		oddness[i], ranks[i] = float32(f.Oddness), float32(100*f.Rank)
+		p.verdicts.add(i, f)
 		for k := range min(len(scores), len(f.Scores)) {
 			scores[k][i] = float32(f.Scores[k])
 		}
 	}
-	p.rank(func(i int) float64 { return float64(p.errors[i]) })
+	p.rank(func(i int) float64 { return float64(oddness[i]) })
 	return p, nil
 }
 
@@ -100,10 +101,10 @@ func (p *page) shapeNote() string {
 func (p *modelPage) addScoreExplorer() {
 	switch p.model.Rank() {
 	case 0:
-		p.addExplorer("", "error", "")
+		p.addExplorer("", "oddness", "")
 	case 1:
-		p.addExplorer("pc1", "error", "")
+		p.addExplorer("pc1", "oddness", "")
 	default:
-		p.addExplorer("pc1", "pc2", "error")
+		p.addExplorer("pc1", "pc2", "oddness")
 	}
 }
