@@ -5,20 +5,22 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/stat/distuv"
+
 	"github.com/congeal/congeal/model"
 )
 
-// verdicts are the model's judgements of the items. The page adds no rule of its own, so it agrees with scores.csv.
+// verdicts are the model's judgements of the items. The page flags no others, so it agrees with scores.csv.
 type verdicts struct {
 	model.Tally
-	flags     map[int][]model.Flag
-	flipped   map[int]bool
-	topRank   float64
-	sizeRatio float64 // the furthest from 1, of the items flagged for size
+	flags         map[int][]model.Flag
+	flipped, high map[int]bool
+	topRank       float64
+	sizeRatio     float64 // the furthest from 1, of the items flagged for size
 }
 
 func newVerdicts() *verdicts {
-	return &verdicts{flags: map[int][]model.Flag{}, flipped: map[int]bool{}, sizeRatio: 1}
+	return &verdicts{flags: map[int][]model.Flag{}, flipped: map[int]bool{}, high: map[int]bool{}, sizeRatio: 1}
 }
 
 func (v *verdicts) add(i int, f model.Fitted) {
@@ -28,6 +30,9 @@ func (v *verdicts) add(i int, f model.Fitted) {
 	}
 	if f.Flipped() {
 		v.flipped[i] = true
+	}
+	if f.Rank > highRank {
+		v.high[i] = true
 	}
 	if f.Rank > v.topRank {
 		v.topRank = f.Rank
@@ -42,8 +47,13 @@ func (v *verdicts) bears(flag model.Flag) func(i int) bool {
 	return func(i int) bool { return slices.Contains(v.flags[i], flag) }
 }
 
-// borderlineChance is the chance below which the oddest item of a set withholds the page's reassurance.
-const borderlineChance = 0.15
+// What withholds the page's reassurance though no item is flagged.
+const (
+	// borderlineChance bounds the chance that as many ordinary items would hold one as odd as the oddest.
+	borderlineChance = 0.15
+	// highRank is passed by more items than chance explains, even if half as many again passed it as should.
+	highRank = 0.9
+)
 
 // addVerdicts adds the findings on odd, wrongly sized and flipped items, and puts those to check first.
 // It reassures only when the model could tell, and nothing came near a flag.
@@ -63,6 +73,9 @@ func (p *modelPage) addVerdicts() {
 	case !p.model.CanRank():
 		p.addFinding(note, "The model is too small to tell which items are odd.",
 			fmt.Sprintf("That takes %d items. They are still in order of oddness, so look at the first.", model.FewestToRank))
+	case !v.Unlike() && distuv.Binomial{N: float64(v.Ranked), P: 1.5 * (1 - highRank)}.Survival(float64(len(v.high)-1)) < 0.01:
+		p.remark(note, "high rank", fmt.Sprintf("%%s in the oddest tenth, where about %.0f would be usual.", (1-highRank)*float64(v.Ranked)),
+			"Some may be of another kind, though too like the model to be flagged one by one.", func(i int) bool { return v.high[i] })
 	case v.Ranked > 0 && v.topRank <= model.OddRank && 1-math.Pow(v.topRank, float64(v.Ranked)) < borderlineChance:
 		p.addFinding(note, "No item is flagged as odd, but one comes close.", oddest)
 	default:

@@ -100,6 +100,7 @@ func TestOtherDigitsComeOutOnTop(t *testing.T) {
 		t.Errorf("of 100 threes, these are flagged: %v", page.Flags)
 	}
 	projectPage(t, m, digits(1)).says(t, "check: As a set")
+	projectPage(t, m, slices.Concat(digits(1), digits(3), sample.Threes()[:10])).says(t, "in the oddest tenth")
 	if page := projectPage(t, m, digits(8)[:1]); strings.Contains(page.Findings, "good:") {
 		t.Errorf("an 8 passes for a three:\n%s", page.Findings)
 	}

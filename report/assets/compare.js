@@ -44,7 +44,8 @@ function compareSection({ figure, rows }) {
   const inOrder = items.toSorted((a, b) => a - b);
   const widthOf = (/** @type {number} */ i) => page.thumbnails[i][figure].width ?? 0;
   const ordinary = items.slice(items.length / 2).reduce((sharpest, i) => (widthOf(i) >= widthOf(sharpest) ? i : sharpest));
-  const menus = [itemMenu("Left item", inOrder, items[0]), itemMenu("Right item", inOrder, ordinary)];
+  const placed = modelRows.length ? undefined : items.find((i) => !page.flags[i]); // a flagged frame may not be in the common frame
+  const menus = [itemMenu("Left item", inOrder, placed ?? items[0]), itemMenu("Right item", inOrder, ordinary)];
   const lens = new Lens((place) => `point ${modelRows[place]}`);
   const show = () => lens.show(menus.map(({ value }) => {
     const i = Number(value), figures = page.thumbnails[i], { places } = figures[figure];

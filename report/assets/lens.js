@@ -24,7 +24,6 @@ class Pane {
     this.dim = isSolid(view) ? 3 : 2;
     this.canvas = el(isShape(view) ? "canvas.shape" : "canvas", { tabIndex: 0, role: "application" });
     this.canvas.ariaLabel = `${caption}. Arrow keys move the ring, with Shift the view; plus and minus zoom.`;
-    this.canvas.style.setProperty("--aspect", String(aspectOf(view)));
     this.ring = el("div.ring", { hidden: true });
     this.node = captioned(el("div.pane", {}, this.canvas, this.ring), caption);
     view.addEventListener("load", () => this.paint());
@@ -131,6 +130,7 @@ class Pane {
 
   paint() {
     const { view, canvas, centre, dim } = this;
+    canvas.style.setProperty("--aspect", String(aspectOf(view)));
     if (isShape(view)) {
       const layers = view.layers.map((layer) => ({ ...layer, points: layer.points.map((v, k) => v - centre[k % dim]) }));
       paintShape(Object.assign(canvas, { layers, zoom: this.zoom, onpainted: () => this.placeRing() }));

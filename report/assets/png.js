@@ -48,7 +48,7 @@ function drawScale(context, scale, x, y, size) {
 function drawSheet({ title, captions, rows, note = "", scale }) {
   const tallest = Math.min(...rows.flatMap(({ cells }) => cells.map((cell) => cell?.aspect ?? Infinity)));
   const cell = Math.floor(Math.min(sheetWidth / captions.length, widestCell * Math.min(tallest, 1)));
-  const size = Math.round(clamp(cell / 12, 18, 54)), line = 1.7 * size, gap = Math.round(size / 3), font = `${size}px ${figureFont}`;
+  const size = Math.round(clamp(cell / 8, 20, 64)), line = 1.7 * size, gap = Math.round(size / 3), font = `${size}px ${figureFont}`;
   const ruler = Object.assign(newContext(1, 1), { font }), widthOf = (/** @type {string} */ text) => ruler.measureText(text).width;
   const left = size + Math.max(...rows.map(({ label }) => (label ? widthOf(label) + size : 0)));
   const width = left + captions.length * (cell + gap) - gap + size, notes = wrapped(note, (text) => widthOf(text) <= width - 2 * size);

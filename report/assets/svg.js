@@ -38,12 +38,11 @@ class SvgPen {
    * @param {string} tag
    * @param {Record<string, string | number | undefined>} attributes
    */
-  #add(tag, attributes) {
+  #add(tag, attributes, text = "") {
+    if (Object.values(attributes).some((v) => v === "" || (typeof v === "number" && !Number.isFinite(v)))) return;
     const [, colour = this.fillStyle, alpha = "ff"] = this.fillStyle.match(/^(#\w{6})(\w\w)$/) ?? []; // few editors read #rrggbbaa
     const opacity = (this.globalAlpha * parseInt(alpha, 16)) / 255;
-    const node = svgElement(tag, { fill: colour.replace(/(\d) /g, "$1,"), opacity: opacity < 1 ? opacity : undefined, ...attributes });
-    if (Object.values(attributes).every((v) => (typeof v === "number" ? Number.isFinite(v) : v !== ""))) this.group.append(node);
-    return node;
+    this.group.appendChild(svgElement(tag, { fill: colour.replace(/(\d) /g, "$1,"), opacity: opacity < 1 ? opacity : undefined, ...attributes })).append(text);
   }
 
   /** @type {Pen["fillRect"]} */
@@ -55,7 +54,7 @@ class SvgPen {
     const size = parseFloat(this.font), anchor = { right: "end", center: "middle" }[this.textAlign];
     const transform = this.#turn ? `rotate(${(180 * this.#turn) / Math.PI})` : undefined;
     // XML allows no control characters. The offset centres the line, as few editors know dominant-baseline.
-    this.#add("text", { x, y: y + 0.35 * size, "font-size": size, "text-anchor": anchor, transform }).textContent = text.replace(/\p{Cc}/gu, " ");
+    this.#add("text", { x, y: y + 0.35 * size, "font-size": size, "text-anchor": anchor, transform }, text.replace(/\p{Cc}/gu, " "));
   };
 
   /** @param {string} text */

@@ -51,7 +51,7 @@ const isSolid = (view) => isShape(view) && page.space?.dim === 3;
  * Returns a view's width over its height.
  * @param {View} view
  */
-const aspectOf = (view) => Number(view.style.getPropertyValue("--aspect")) || 1;
+const aspectOf = (view) => (!isShape(view) && view.naturalWidth / view.naturalHeight) || Number(view.style.getPropertyValue("--aspect")) || 1;
 
 /**
  * Fills a canvas with a picture, enlarged about a centre. That is measured from the middle, in halves of the longest side.
