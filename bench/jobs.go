@@ -130,7 +130,7 @@ func tracking(ctx context.Context, _ int) func() {
 
 func measuring(ctx context.Context, _ int) func() {
 	items := read("bags.npy")
-	return func() { must(distance.Matrix(ctx, items, distance.Options{})) }
+	return func() { must(distance.Matrix(ctx, items, distance.Options{}, nil)) }
 }
 
 func aligning(path string, family group.Family) loader {

@@ -1,22 +1,74 @@
 package classify
 
 import (
+	"context"
 	"math"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/congeal/congeal/density"
+	"github.com/congeal/congeal/figure"
 	"github.com/congeal/congeal/group"
+	"github.com/congeal/congeal/internal/parallel"
 	"github.com/congeal/congeal/internal/simd"
+	"github.com/congeal/congeal/item"
+	"github.com/congeal/congeal/raster"
 )
 
-// affine is the two methods of Miller and Chefd'hotel. Each example is taken as its
+const canvasSide, canvasMiddle = 32, (32 - 1) / 2.0
+
+// A canvas holds ink, row by row.
+type canvas [canvasSide * canvasSide]float32
+
+func (c *canvas) plane() *raster.Plane { return &raster.Plane{W: canvasSide, H: canvasSide, Pix: c[:]} }
+
+// canvasX and canvasY give each pixel's place from the middle of the canvas.
+func canvasX(i int) float32 { return float32(i%canvasSide) - canvasMiddle }
+func canvasY(i int) float32 { return float32(i/canvasSide) - canvasMiddle }
+
+// warp sets c(x) to src(m x).
+func (c *canvas) warp(src *raster.Plane, m group.Transform) {
+	var xs, ys canvas
+	for i := range canvasSide {
+		x, y := m.ApplyXY(float64(i), 0)
+		xs[i], ys[i] = float32(x), float32(y)
+	}
+	down := m.Mat2()
+	for i := canvasSide; i < len(xs); i++ {
+		xs[i], ys[i] = xs[i-canvasSide]+float32(down[0][1]), ys[i-canvasSide]+float32(down[1][1])
+	}
+	simd.GatherLinear(c[:], src.Pix, src.W, xs[:], ys[:])
+}
+
+func toUnitLength(v []float32) { simd.Scale(v, float32(1/math.Sqrt(float64(simd.Dot(v, v))+1e-20))) }
+
+// A latentModel is the two methods of Miller and Chefd'hotel. Each example is taken as its
 // class's latent image, and a query as that image under an affine map.
-type affine struct {
+type latentModel struct {
+	style         figure.Style
 	latents       []canvas
 	prior         *density.Estimate
 	transformOnly bool
+}
+
+// defaultPriorBandwidth is about the spread of handwriting.
+const defaultPriorBandwidth = 0.25
+
+func newLatentModel(ctx context.Context, examples item.Collection, classOf []int, style figure.Style, o Options) (a *latentModel, err error) {
+	if o.Prior == nil {
+		if o.Prior, err = density.Fit(ctx, []group.Transform{group.Identity()}, density.Options{Bandwidth: defaultPriorBandwidth}, nil); err != nil {
+			return nil, err
+		}
+	}
+	a = &latentModel{style: style, latents: make([]canvas, len(classOf)), prior: o.Prior, transformOnly: o.Method == Transform}
+	return a, parallel.For(ctx, len(classOf), func(i int) error {
+		m, err := item.Image(examples, i)
+		if err == nil {
+			a.latents[i].drawSoft(style.Separate(m))
+		}
+		return err
+	})
 }
 
 // latentSharpness is the nats that the latent likelihood loses when the residual
@@ -24,9 +76,10 @@ type affine struct {
 const latentSharpness = 40
 
 // drawSoft draws a glyph blurred, at unit length, and with a border of paper for warps to extend.
-func (c *canvas) drawSoft(g *glyph) {
+func (c *canvas) drawSoft(ink figure.Ink) {
+	const radius = 7.5 // on the canvas
 	var sharp canvas
-	g.centred(&sharp)
+	ink.Draw(sharp.plane(), ink.Core().Disc().Mul(group.Scale(1/radius, 2)).Mul(group.Shift(-canvasMiddle, -canvasMiddle)))
 	copy(c[:], sharp.plane().Blur(1.2).Pix)
 	for i := range canvasSide {
 		c[i], c[len(c)-1-i], c[i*canvasSide], c[(i+1)*canvasSide-1] = 0, 0, 0, 0
@@ -35,8 +88,8 @@ func (c *canvas) drawSoft(g *glyph) {
 }
 
 // costs links a glyph to every example, by negative log probability.
-func (a *affine) costs(g *glyph) []link {
-	query, links := newTarget(g), make([]link, len(a.latents))
+func (a *latentModel) costs(m *raster.Image) []link {
+	query, links := newTarget(a.style.Separate(m)), make([]link, len(a.latents))
 	turns, trust := []float64{0}, 1.0
 	if a.transformOnly {
 		// Two random glyphs differ by more than either does from its class's mean, which is all
@@ -56,7 +109,9 @@ func (a *affine) costs(g *glyph) []link {
 		log := floats.LogSumExp(joints)
 		if a.transformOnly {
 			// The fits only weigh one example's alignments against each other.
-			log -= floats.LogSumExp(fits)
+			log = (log - floats.LogSumExp(fits)) / evidence
+		} else {
+			log /= latentSharpness
 		}
 		links[i] = link{int32(i), float32(-log)}
 	}
@@ -72,7 +127,7 @@ type target struct {
 	solver [6]canvas
 }
 
-func newTarget(g *glyph) *target {
+func newTarget(g figure.Ink) *target {
 	t := new(target)
 	t.ink.drawSoft(g)
 	dx, dy := t.ink.plane().Gradient()

@@ -1,5 +1,6 @@
-// Package classify labels images of ink, such as characters, symbols and silhouettes,
-// from one or a few examples per class. It learns nothing beforehand. Images may
+// Package classify labels items from one or a few examples per class, and sorts unlabelled
+// items into groups. It learns nothing beforehand. The items are images of ink, such as
+// characters, symbols and silhouettes, or outlines, point sets and meshes. Images may
 // have any size, and ink may be darker or lighter than its paper.
 package classify
 
@@ -14,6 +15,7 @@ import (
 	"github.com/congeal/congeal/group"
 	"github.com/congeal/congeal/internal/parallel"
 	"github.com/congeal/congeal/item"
+	"github.com/congeal/congeal/likeness"
 	"github.com/congeal/congeal/rounds"
 )
 
@@ -22,10 +24,10 @@ type Method string
 
 // The methods.
 const (
-	// Best bends maps of edge directions onto each other, and scores what is left.
+	// Best bends each item onto the examples, and scores what is left: see package [likeness].
 	Best Method = "best"
-	// Latent is the one-example classifier of Miller and Chefd'hotel: the likelihood
-	// of the residual after an affine alignment, times the density of that transform.
+	// Latent is the classifier of Miller and Chefd'hotel, for images: the density of
+	// the item's latent image under a class, times that of the affine map that it takes.
 	Latent Method = "latent"
 	// Transform is their classifier that looks at the density of the transform alone.
 	// It tells apart classes that differ by a half turn, such as 6 and 9.
@@ -35,27 +37,56 @@ const (
 // Options shape a classifier. The zero value gives the [Best] method.
 type Options struct {
 	Method Method
-	// Prior is the density of transforms for [Latent] and [Transform], as learnt on other
-	// classes and without shifts. The default is one broad kernel at the identity.
+	// Pose and Mirror say what [Best] takes out, as in [likeness.Options].
+	Pose   group.Family
+	Mirror bool
+	// Prior is the density of transforms for [Latent] and [Transform], as learnt on other classes
+	// and without shifts. By default it is learnt from the examples, if enough of them share a class.
 	Prior *density.Estimate
-	// Seed steers the search for neighbours in [Classifier.LabelTogether].
+	// Reject, unless 0, gives the status [item.NoMatch] and no label to items that fit no class. It is
+	// the share of the classes' true members that may be turned away, and needs classes with several examples.
+	Reject float64
+	// ClassScores asks for [Labelled.Scores].
+	ClassScores bool
+	// Seed steers the sampling of meshes, and the search for neighbours in [Classifier.LabelTogether].
 	Seed uint64
 }
 
-// defaultPriorBandwidth is about the spread of handwriting.
-const defaultPriorBandwidth = 0.25
+// Validate reports options that are out of range or do not go together.
+func (o Options) Validate() error {
+	switch method := cmp.Or(o.Method, Best); {
+	case method != Best && method != Latent && method != Transform:
+		return fmt.Errorf("unknown method %q", o.Method)
+	case method == Best && o.Prior != nil:
+		return errors.New("only the latent and transform methods take a density")
+	case method != Best && (o.Mirror || cmp.Or(o.Pose, group.Affine) != group.Affine):
+		return fmt.Errorf("the %s method always takes out an affine pose, with no mirror", method)
+	case !(o.Reject >= 0 && o.Reject < 1):
+		return errors.New("the share of items to reject must be at least 0 and less than 1, as in 0.05")
+	}
+	return o.likeness().Validate()
+}
 
-// MaxExamples bounds the examples of a classifier, which holds 24 KB for each.
+func (o Options) likeness() likeness.Options {
+	if cmp.Or(o.Method, Best) != Best {
+		return likeness.Options{}
+	}
+	return likeness.Options{Pose: o.Pose, Mirror: o.Mirror, Seed: o.Seed}
+}
+
+// MaxExamples bounds the examples of a classifier, which holds 6 to 30 KB for each.
 const MaxExamples = 100_000
 
 // A Classifier labels items by their likeness to its examples. It is safe for concurrent use.
 type Classifier struct {
+	options   Options
 	classes   []string
 	classOf   []int  // for each example
 	unmatched []link // to each class's first example
-	elastic   *elastic
-	affine    *affine // nil for [Best]
-	seed      uint64
+	comparer  *likeness.Comparer
+	shapes    []*likeness.Shape
+	latent    *latentModel // nil for [Best]
+	threshold float64
 }
 
 // New returns a classifier for the examples, which have a label each and at least two
@@ -72,60 +103,81 @@ func New(ctx context.Context, examples item.Collection, labels []string, o Optio
 	case slices.Contains(classes, ""):
 		return nil, fmt.Errorf("the example %s has an empty label", examples.Name(slices.Index(labels, "")))
 	}
-	c := &Classifier{classes: classes, seed: o.Seed}
+	err := o.Validate()
+	if err != nil {
+		return nil, err
+	}
+	c := &Classifier{options: o, classes: classes, shapes: make([]*likeness.Shape, len(labels))}
 	for i, label := range labels {
 		if c.classOf = append(c.classOf, index[label]); index[label] == len(c.unmatched) {
 			c.unmatched = append(c.unmatched, link{int32(i), noLink.cost})
 		}
 	}
-	var err error
-	c.elastic = newElastic(c.classOf)
-	if c.affine, err = o.newAffine(ctx, len(labels)); err != nil {
+	if c.comparer, err = likeness.New(examples, o.likeness()); err != nil {
 		return nil, err
 	}
 	err = parallel.For(ctx, len(labels), func(i int) error {
-		m, err := item.Image(examples, i)
-		if err != nil {
-			return err
+		q, status, err := read(c.comparer, examples, i)
+		if c.shapes[i] = q.shape; err == nil && status != item.OK {
+			err = fmt.Errorf("the example %s is %s", examples.Name(i), status)
 		}
-		g, inked := newGlyph(m)
-		if !inked {
-			return fmt.Errorf("the example %s is blank", examples.Name(i))
-		}
-		if c.elastic.learn(i, &g); c.affine != nil {
-			c.affine.latents[i].drawSoft(&g)
-		}
-		return nil
+		return err
 	})
+	if err == nil && cmp.Or(o.Method, Best) != Best {
+		c.latent, err = newLatentModel(ctx, examples, c.classOf, c.comparer.Style, o)
+	}
+	if err == nil {
+		err = c.calibrate(ctx, examples)
+	}
 	if err != nil {
 		return nil, err
 	}
 	return c, nil
 }
 
-// newAffine returns the paper's method if the options ask for one, and otherwise nil.
-func (o Options) newAffine(ctx context.Context, examples int) (*affine, error) {
-	switch cmp.Or(o.Method, Best) {
-	case Best:
-		if o.Prior != nil {
-			return nil, errors.New("only the latent and transform methods take a density")
-		}
-		return nil, nil
-	case Latent, Transform:
-		var err error
-		if o.Prior == nil {
-			o.Prior, err = density.Fit(ctx, []group.Transform{group.Identity()}, density.Options{Bandwidth: defaultPriorBandwidth}, nil)
-		}
-		return &affine{latents: make([]canvas, examples), prior: o.Prior, transformOnly: o.Method == Transform}, err
+// A query is an item with its shape.
+type query struct {
+	item.Item
+	shape *likeness.Shape
+}
+
+// read describes item i, unless it is unreadable or blank.
+func read(c *likeness.Comparer, items item.Collection, i int) (q query, status item.Status, err error) {
+	if q.Item, err = items.Item(i); errors.Is(err, item.ErrSkipped) {
+		return q, item.Unreadable, nil
+	} else if err != nil {
+		return q, "", err
 	}
-	return nil, fmt.Errorf("unknown method %q", o.Method)
+	if q.shape, err = c.Describe(q.Item); err != nil {
+		return q, "", fmt.Errorf("%s: %w", items.Name(i), err)
+	} else if q.shape == nil {
+		return q, item.Blank, nil
+	}
+	return q, item.OK, nil
 }
 
 // Label labels each item on its own: no item's label depends on the others.
 func (c *Classifier) Label(ctx context.Context, items item.Collection, progress rounds.Progress) (*Result, error) {
-	result := &Result{Classes: c.classes, Items: make([]Labelled, items.Len())}
-	err := c.scan(ctx, items, result, progress, func(i int, _ *matcher, byClass []link) {
-		result.Items[i] = c.verdict(byClass)
+	return c.scan(ctx, items, progress, func(int, query, []link) {})
+}
+
+// scan reads and labels each item once, on all cores. It gives visit those
+// that have a label, each with its link to the best example of each class.
+func (c *Classifier) scan(ctx context.Context, items item.Collection, progress rounds.Progress, visit func(i int, q query, byClass []link)) (*Result, error) {
+	if c.options.ClassScores && items.Len() > MaxTogether/len(c.classes) {
+		return nil, fmt.Errorf("%d items of %d classes are too many to score each class; the limit on their product is %d", items.Len(), len(c.classes), MaxTogether)
+	}
+	result := &Result{Classes: c.classes, Items: make([]Labelled, items.Len()), Form: c.comparer.Form, Threshold: c.threshold}
+	err := inChunks(ctx, items.Len(), "matching the examples", progress, func(i int) error {
+		q, status, err := read(c.comparer, items, i)
+		if result.Items[i] = (Labelled{Status: status, Example: -1}); status != item.OK {
+			return err
+		}
+		byClass := c.compare(q, -1)
+		if result.Items[i] = c.verdict(byClass); result.Items[i].Label != "" {
+			visit(i, q, byClass)
+		}
+		return nil
 	})
 	if err != nil {
 		return nil, err
@@ -133,63 +185,25 @@ func (c *Classifier) Label(ctx context.Context, items item.Collection, progress 
 	return result, nil
 }
 
-// scan reads each item once, on all cores. It gives visit a matcher whose query is the
-// item, and its link to the best example of each class; or marks it as failed in the result.
-func (c *Classifier) scan(ctx context.Context, items item.Collection, result *Result, progress rounds.Progress,
-	visit func(i int, m *matcher, byClass []link)) error {
-	return inChunks(ctx, items.Len(), "matching the examples", progress, func(i int) error {
-		image, err := item.Image(items, i)
-		if errors.Is(err, item.ErrSkipped) {
-			result.Items[i] = Labelled{Status: item.Unreadable, Example: -1}
-			return nil
-		} else if err != nil {
-			return err
-		}
-		g, inked := newGlyph(image)
-		if !inked {
-			result.Items[i] = Labelled{Status: item.Blank, Example: -1}
-			return nil
-		}
-		m := matchers.Get().(*matcher)
-		defer matchers.Put(m)
-		m.describe(&m.query, &g)
-		visit(i, m, c.compare(m, &g))
-		return nil
-	})
-}
-
-// compare links a query to the best example of each class. A class that was
-// ruled out without matching has its first example, at the greatest cost.
-func (c *Classifier) compare(m *matcher, g *glyph) []link {
+// compare links a query to the best example of each class, passing over one example. A class
+// that was ruled out without matching has its first example, at the greatest cost.
+func (c *Classifier) compare(q query, without int) []link {
 	var links []link
-	if c.affine != nil {
-		links = c.affine.costs(g)
+	if c.latent != nil {
+		links = c.latent.costs(q.Image)
 	} else {
-		links = c.elastic.costs(m)
+		links = c.shortlist(q.shape, without)
+		for i, l := range links {
+			links[i].cost = logCost(c.comparer.Mismatch(q.shape, c.shapes[l.to]))
+		}
 	}
 	byClass := slices.Clone(c.unmatched)
 	for _, l := range links {
-		if best := &byClass[c.classOf[l.to]]; l.cost < best.cost {
+		if best := &byClass[c.classOf[l.to]]; l.cost < best.cost && int(l.to) != without {
 			*best = l
 		}
 	}
 	return byClass
-}
-
-// verdict picks the two cheapest classes.
-func (c *Classifier) verdict(byClass []link) Labelled {
-	first, second := 0, 1
-	for class := 1; class < len(byClass); class++ {
-		if byClass[class].cost < byClass[first].cost {
-			first, second = class, first
-		} else if byClass[class].cost < byClass[second].cost {
-			second = class
-		}
-	}
-	return Labelled{
-		Status: item.OK, Label: c.classes[first], RunnerUp: c.classes[second],
-		Margin: float64(byClass[second].cost - byClass[first].cost), Example: int(byClass[first].to),
-	}
 }
 
 // inChunks calls work for each i below n, on all cores, and reports progress.
@@ -198,7 +212,7 @@ func inChunks(ctx context.Context, n int, label string, progress rounds.Progress
 	return parallel.Ordered(ctx, rounds.ChunkCount(n, size), func(chunk int) (int, error) {
 		end := min(n, (chunk+1)*size)
 		for i := chunk * size; i < end; i++ {
-			if err := work(i); err != nil {
+			if err := cmp.Or(ctx.Err(), work(i)); err != nil {
 				return 0, err
 			}
 		}

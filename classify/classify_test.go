@@ -14,8 +14,10 @@ import (
 	"testing"
 
 	"github.com/congeal/congeal/density"
+	"github.com/congeal/congeal/figure"
 	"github.com/congeal/congeal/group"
 	"github.com/congeal/congeal/item"
+	"github.com/congeal/congeal/likeness"
 	"github.com/congeal/congeal/raster"
 	"github.com/congeal/congeal/sample"
 )
@@ -87,13 +89,13 @@ func TestABorrowedDensityDecidesWhichPosesAreUsual(t *testing.T) {
 }
 
 func TestAffineFitRecoversAKnownMap(t *testing.T) {
-	g, _ := newGlyph(sample.Examples()[2].Image)
+	g := figure.Style{}.Separate(sample.Examples()[2].Image)
 	var latent canvas
-	latent.drawSoft(&g)
+	latent.drawSoft(g)
 	known := group.Planar(1.1, 0.2, 0, -0.15, 0.9, 0)
-	moved, _ := newGlyph(sample.Examples()[2].Image.Warp(known.Inverse().Mul(group.Shift(-10, -10)), 56, 56, raster.Linear, 0))
-	pose, _ := newTarget(&moved).fit(&latent, group.Identity())
-	if d := density.Distance(pose.Mat2(), group.Scale(g.Radius()/moved.Radius(), 2).Mul(known).Mat2()); !(d < 0.03) {
+	moved := figure.Style{}.Separate(sample.Examples()[2].Image.Warp(known.Inverse().Mul(group.Shift(-10, -10)), 56, 56, raster.Linear, 0))
+	pose, _ := newTarget(moved).fit(&latent, group.Identity())
+	if d := density.Distance(pose.Mat2(), group.Scale(g.Core().Radius()/moved.Core().Radius(), 2).Mul(known).Mat2()); !(d < 0.03) {
 		t.Errorf("the pose is off by %v", d)
 	}
 }
@@ -182,13 +184,13 @@ func TestTogetherDoesNotDependOnThreads(t *testing.T) {
 }
 
 func TestCandidatesAgreeWithBruteForce(t *testing.T) {
-	random, members := rand.New(rand.NewPCG(1, 0)), make([]*member, 2*leafSize+100)
+	random, members := rand.New(rand.NewPCG(1, 0)), make([]*likeness.Shape, 2*leafSize+100)
 	for i := range members {
-		members[i] = new(member)
+		members[i] = new(likeness.Shape)
 		for k := range 6 {
-			members[i].sketch[k] = float32(random.NormFloat64())
+			members[i].Sketch[k] = float32(random.NormFloat64())
 		}
-		toUnitLength(members[i].sketch[:])
+		toUnitLength(members[i].Sketch[:])
 	}
 	links, found := must(findCandidates(context.Background(), members, 0, nil)), 0
 	for i := range 50 {
@@ -196,7 +198,7 @@ func TestCandidatesAgreeWithBruteForce(t *testing.T) {
 		for j := range all {
 			all[j].to = int32(j)
 			for k := range 6 {
-				all[j].cost -= members[i].sketch[k] * members[j].sketch[k]
+				all[j].cost -= members[i].Sketch[k] * members[j].Sketch[k]
 			}
 		}
 		slices.SortFunc(all, byCost)

@@ -30,3 +30,19 @@ func keepNearest(links []link, l link, limit int) []link {
 	}
 	return slices.Insert(links[:min(len(links), limit-1)], at, l)
 }
+
+// logCost puts a mismatch on the scale of margins and scores. The floor keeps a copy's cost finite.
+func logCost(mismatch float32) float32 { return float32(math.Log(float64(mismatch) + 1e-3)) }
+
+// twoCheapest returns the places of the two cheapest of at least two links.
+func twoCheapest(links []link) (first, second int) {
+	second = 1
+	for k := 1; k < len(links); k++ {
+		if links[k].cost < links[first].cost {
+			first, second = k, first
+		} else if links[k].cost < links[second].cost {
+			second = k
+		}
+	}
+	return first, second
+}

@@ -8,37 +8,9 @@ import (
 
 	"github.com/congeal/congeal/internal/parallel"
 	"github.com/congeal/congeal/internal/simd"
+	"github.com/congeal/congeal/likeness"
 	"github.com/congeal/congeal/rounds"
 )
-
-// A member is what is kept of an item to find its neighbours: about 5 KB.
-type member struct {
-	sketch sketch
-	packed [2][simd.CellSide][8 * simd.CellSide]byte
-}
-
-// packScale brings edges to the range of a byte; at unit length they stay below 1/4.
-const packScale = 1024
-
-// pack keeps e, and spoils it.
-func (m *member) pack(e *edges) {
-	m.sketch = e.sketch()
-	for level, cells := range [2]*simd.CellMap{&e.coarse, &e.fine} {
-		simd.Scale(cells[:], packScale)
-		for y := range simd.CellSide {
-			simd.EncodeUint8(m.packed[level][y][:], cells.Row(y))
-		}
-	}
-}
-
-func (m *member) unpack(e *edges) {
-	for level, cells := range [2]*simd.CellMap{&e.coarse, &e.fine} {
-		for y := range simd.CellSide {
-			simd.DecodeUint8(cells.Row(y), m.packed[level][y][:])
-		}
-		toUnitLength(cells[:])
-	}
-}
 
 const (
 	candidateCount = 20 // for each item, by sketch
@@ -49,7 +21,7 @@ const (
 )
 
 // findNeighbours links each member to those most like it, nearest first.
-func findNeighbours(ctx context.Context, members []*member, seed uint64, progress rounds.Progress) ([][]link, error) {
+func findNeighbours(ctx context.Context, c *likeness.Comparer, members []*likeness.Shape, seed uint64, progress rounds.Progress) ([][]link, error) {
 	links, err := findCandidates(ctx, members, seed, progress)
 	if err != nil {
 		return nil, err
@@ -64,17 +36,13 @@ func findNeighbours(ctx context.Context, members []*member, seed uint64, progres
 		return nil
 	}
 	err = inChunks(ctx, len(members), "matching the neighbours", progress, func(i int) error {
-		m := matchers.Get().(*matcher)
-		defer matchers.Put(m)
-		members[i].unpack(&m.query)
 		for k := range links[i] {
 			l := &links[i][k]
 			back := mirror(i, int(l.to))
 			if back != nil && int(l.to) < i {
 				continue
 			}
-			members[l.to].unpack(&m.other)
-			cost := logCost(m.mismatch(&m.query, &m.other))
+			cost := logCost(c.Mismatch(members[i], members[l.to]))
 			if l.cost = cost; back != nil {
 				back.cost = cost
 			}
@@ -91,7 +59,7 @@ func findNeighbours(ctx context.Context, members []*member, seed uint64, progres
 func byCost(a, b link) int { return cmp.Compare(a.cost, b.cost) }
 
 // findCandidates links each member to nearly the nearest sketches, in n log n time.
-func findCandidates(ctx context.Context, members []*member, seed uint64, progress rounds.Progress) ([][]link, error) {
+func findCandidates(ctx context.Context, members []*likeness.Shape, seed uint64, progress rounds.Progress) ([][]link, error) {
 	links, order := make([][]link, len(members)), make([]link, len(members))
 	for i := range members {
 		links[i], order[i].to = make([]link, 0, candidateCount), int32(i)
@@ -113,33 +81,34 @@ func findCandidates(ctx context.Context, members []*member, seed uint64, progres
 
 // split halves a part of the members along the line through two of them, until the
 // leaves are small. It reorders the part, and uses its costs as scratch space.
-func split(members []*member, part []link, random *rand.Rand) (leaves [][]link) {
+func split(members []*likeness.Shape, part []link, random *rand.Rand) (leaves [][]link) {
 	if len(part) <= leafSize {
 		return [][]link{part}
 	}
-	pick := func() *sketch { return &members[part[random.IntN(len(part))].to].sketch }
+	pick := func() *likeness.Sketch { return &members[part[random.IntN(len(part))].to].Sketch }
 	axis := *pick()
 	simd.AddScaled(axis[:], -1, pick()[:])
 	for i, l := range part {
-		part[i].cost = simd.Dot(axis[:], members[l.to].sketch[:])
+		part[i].cost = simd.Dot(axis[:], members[l.to].Sketch[:])
 	}
 	slices.SortFunc(part, byCost)
 	return append(split(members, part[:len(part)/2], random), split(members, part[len(part)/2:], random)...)
 }
 
 // compareAll offers each member of a leaf all the others.
-func compareAll(members []*member, leaf []link, links [][]link) {
+func compareAll(members []*likeness.Shape, leaf []link, links [][]link) {
+	const sketchSize = len(likeness.Sketch{})
 	const strip = 16 // rows of inner products at a time, and the product's tile width
 	width := rounds.ChunkCount(len(leaf), strip) * strip
 	columns, rows, products := make([]float32, sketchSize*width), make([]float32, strip*sketchSize), make([]float32, strip*width)
 	for j, l := range leaf {
-		for k, v := range &members[l.to].sketch {
+		for k, v := range &members[l.to].Sketch {
 			columns[k*width+j] = v
 		}
 	}
 	for some := range slices.Chunk(leaf, strip) {
 		for r, l := range some {
-			copy(rows[r*sketchSize:], members[l.to].sketch[:])
+			copy(rows[r*sketchSize:], members[l.to].Sketch[:])
 		}
 		clear(products)
 		simd.MulAdd(products, rows, columns, strip, sketchSize, width)

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/congeal/congeal/item"
+	"github.com/congeal/congeal/likeness"
 )
 
 // A Result holds a label for each item, in input order.
@@ -13,18 +14,28 @@ type Result struct {
 	// Classes are the examples' labels, in order of first appearance.
 	Classes []string
 	Items   []Labelled
+	// Form is what the items were compared as.
+	Form likeness.Form
+	// Threshold is the least score that gets a label: -Inf, unless [Options.Reject] is set.
+	Threshold float64
 }
 
-// Labelled is the verdict on one item. Unless its status is ok, the rest is unset
-// and Example is -1.
+// Labelled is the verdict on one item. Of a blank or unreadable one, Example is -1 and the rest is unset.
 type Labelled struct {
+	// Status is [item.Ambiguous] if the label is a close call, and [item.NoMatch] if
+	// the item was rejected. It then has no Label, and RunnerUp is the nearest class.
 	Status   item.Status
 	Label    string
 	RunnerUp string
 	// Margin is how far the label leads the runner-up, on a logarithmic scale. It is
 	// finite, 0 for a tie, and comparable within a run.
 	Margin float64
-	// Example is the index of the label's example that fits best.
+	// Score is how well the likeliest class fits plus its lead, on the same scale. It depends
+	// on the item and the examples alone, so it is comparable between items and runs.
+	Score float64
+	// Scores has the score of each of the result's classes, if [Options.ClassScores] is set.
+	Scores []float64
+	// Example is the index of the example that decided: of the label's, the one that fits best.
 	Example int
 }
 
@@ -34,7 +45,7 @@ type Confusion struct {
 	Classes []string
 	// Counts[t][l] is the number of items of true class t that were labelled l.
 	Counts [][]int
-	// Right of the Total items with a true label got it. Failed items are in
+	// Right of the Total items with a true label got it. Items with no label are in
 	// Total, but not in Counts.
 	Right, Total int
 }
@@ -69,7 +80,7 @@ func (r *Result) Confusion(truth []string) (Confusion, error) {
 			continue
 		}
 		c.Total++
-		if verdict.Status == item.OK {
+		if verdict.Label != "" {
 			c.Counts[index[truth[i]]][index[verdict.Label]]++
 		}
 		if verdict.Label == truth[i] {

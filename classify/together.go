@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/congeal/congeal/item"
+	"github.com/congeal/congeal/likeness"
 	"github.com/congeal/congeal/rounds"
 )
 
@@ -15,7 +16,7 @@ const MaxTogether = 200_000_000
 
 // A node is an item that takes part in labelling together.
 type node struct {
-	member
+	shape   *likeness.Shape
 	row     int
 	byClass []link
 	// nearest is the cost of the elastic match with its best example, to weigh against its neighbours'.
@@ -25,20 +26,19 @@ type node struct {
 // LabelTogether labels the items by their likeness to the examples and to each
 // other. Each item's own evidence spreads over a graph of near neighbours, so it
 // needs no class to be present, nor the classes to be of one size. Time and memory
-// grow about linearly with the number of items.
+// grow about linearly with the number of items. Scores and rejections are those of [Classifier.Label].
 func (c *Classifier) LabelTogether(ctx context.Context, items item.Collection, progress rounds.Progress) (*Result, error) {
 	if items.Len() > MaxTogether/len(c.classes) {
 		return nil, fmt.Errorf("%d items of %d classes are too many to label together; the limit on their product is %d",
 			items.Len(), len(c.classes), MaxTogether)
 	}
-	result, nodes := &Result{Classes: c.classes, Items: make([]Labelled, items.Len())}, make([]*node, items.Len())
-	err := c.scan(ctx, items, result, progress, func(i int, m *matcher, byClass []link) {
+	nodes := make([]*node, items.Len())
+	result, err := c.scan(ctx, items, progress, func(i int, q query, byClass []link) {
 		best := slices.MinFunc(byClass, byCost)
-		if c.affine != nil {
-			best.cost = logCost(m.mismatch(&m.query, &c.elastic.edges[best.to]))
+		if c.latent != nil {
+			best.cost = logCost(c.comparer.Mismatch(q.shape, c.shapes[best.to]))
 		}
-		nodes[i] = &node{row: i, byClass: byClass, nearest: best.cost}
-		nodes[i].pack(&m.query)
+		nodes[i] = &node{shape: q.shape, row: i, byClass: byClass, nearest: best.cost}
 	})
 	if err != nil {
 		return nil, err
@@ -50,7 +50,10 @@ func (c *Classifier) LabelTogether(ctx context.Context, items item.Collection, p
 		}
 	}
 	for _, n := range nodes {
-		result.Items[n.row] = c.verdict(n.byClass)
+		first, second := twoCheapest(n.byClass)
+		joint, alone := c.choose(n.byClass, first, second), result.Items[n.row]
+		joint.Score, joint.Scores = alone.Score, alone.Scores
+		result.Items[n.row] = joint
 	}
 	return result, nil
 }
@@ -64,23 +67,19 @@ const (
 
 // confer replaces the nodes' costs by those of their joint beliefs.
 func (c *Classifier) confer(ctx context.Context, nodes []*node, progress rounds.Progress) error {
-	members := make([]*member, len(nodes))
+	members := make([]*likeness.Shape, len(nodes))
 	for i, n := range nodes {
-		members[i] = &n.member
+		members[i] = n.shape
 	}
-	links, err := findNeighbours(ctx, members, c.seed, progress)
+	links, err := findNeighbours(ctx, c.comparer, members, c.options.Seed, progress)
 	if err != nil {
 		return err
 	}
 	g, b := newGraph(links, nodes), beliefs{classes: len(c.classes), of: make([]float32, len(nodes)*len(c.classes))}
-	rate := float32(evidence)
-	if c.affine != nil {
-		rate /= latentSharpness
-	}
 	for i, n := range nodes {
 		least := slices.MinFunc(n.byClass, byCost).cost
 		for class, l := range n.byClass {
-			b.row(i)[class] = exp(rate * (least - l.cost))
+			b.row(i)[class] = exp(evidence * (least - l.cost))
 		}
 		toUnitSum(b.row(i))
 	}

@@ -22,7 +22,7 @@ import (
 
 func matrix(t *testing.T, items item.Collection, o distance.Options) *distance.Result {
 	t.Helper()
-	r, err := distance.Matrix(t.Context(), items, o)
+	r, err := distance.Matrix(t.Context(), items, o, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -116,16 +116,16 @@ func TestMatrixRefusesAndStops(t *testing.T) {
 	for want, o := range map[string]distance.Options{
 		"needs a model": {Measure: distance.Subspace}, "no affinity": {Affinity: true}, "width": {Width: 1}, "unknown": {Measure: "x"}, "-1 points": {Points: -1},
 	} {
-		if _, err := distance.Matrix(t.Context(), two, o); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := distance.Matrix(t.Context(), two, o, nil); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
-	if _, err := distance.Matrix(t.Context(), item.Bags(bag.New(2, 2), bag.New(2, 3)), distance.Options{}); err == nil || !strings.Contains(err.Error(), "#1") {
+	if _, err := distance.Matrix(t.Context(), item.Bags(bag.New(2, 2), bag.New(2, 3)), distance.Options{}, nil); err == nil || !strings.Contains(err.Error(), "#1") {
 		t.Errorf("mixed dimensions: %v", err)
 	}
 	stopped, stop := context.WithCancel(t.Context())
 	stop()
-	if _, err := distance.Matrix(stopped, two, distance.Options{}); !errors.Is(err, context.Canceled) {
+	if _, err := distance.Matrix(stopped, two, distance.Options{}, nil); !errors.Is(err, context.Canceled) {
 		t.Errorf("cancelled: %v", err)
 	}
 }
@@ -133,7 +133,7 @@ func TestMatrixRefusesAndStops(t *testing.T) {
 func ExampleMatrix() {
 	one := bag.Bag{Dim: 1, Data: []float64{0}}
 	two := bag.Bag{Dim: 1, Data: []float64{1, 7}}
-	r, err := distance.Matrix(context.Background(), item.Bags(one, two), distance.Options{})
+	r, err := distance.Matrix(context.Background(), item.Bags(one, two), distance.Options{}, nil)
 	if err != nil {
 		panic(err)
 	}

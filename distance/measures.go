@@ -3,7 +3,6 @@ package distance
 import (
 	"cmp"
 	"context"
-	"errors"
 	"math"
 	"slices"
 
@@ -26,16 +25,13 @@ const (
 // A pairing measures two items by their indices.
 type pairing func(i, j int) (float64, error)
 
-// prepare does the work that each item needs only once.
-func (r *Result) prepare(ctx context.Context, bags []bag.Bag, o Options) (pairing, error) {
+// between returns the measure between bags. Those of a poser are turned onto each other first.
+func (r *Result) between(ctx context.Context, bags []bag.Bag, p *poser, o Options) (pairing, error) {
 	var radii []float64
 	for _, b := range bags {
 		if b.Len() > 0 {
 			radii = append(radii, b.Radius(b.Dim))
 		}
-	}
-	if len(radii) < 2 {
-		return nil, errors.New("fewer than 2 items can be used")
 	}
 	slices.Sort(radii)
 	radius := cmp.Or(radii[len(radii)/2], radii[len(radii)-1], 1)
@@ -54,7 +50,14 @@ func (r *Result) prepare(ctx context.Context, bags []bag.Bag, o Options) (pairin
 		if i == j {
 			return 0, nil
 		}
-		cost, err := assign.Transport(ctx, bags[i].Data, bags[j].Data, bags[i].Dim)
+		from := bags[i]
+		if p != nil {
+			var err error
+			if from, err = p.turned(ctx, i, j); err != nil {
+				return 0, err
+			}
+		}
+		cost, err := assign.Transport(ctx, from.Data, bags[j].Data, bags[i].Dim)
 		return math.Sqrt(cost), err
 	}, nil
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"fmt"
 	"io"
 	"path/filepath"
 	"strings"
@@ -25,15 +26,18 @@ func distanceCommand() *cobra.Command {
   subspace       between the items' reconstructions by a model
   bhattacharyya  between Gaussians fitted to the bags
   kernelised     the same in a feature space, which sees more than position and spread
+  elastic        what is left after a smooth bending, as in classify
 
-Items are compared as they lie, unless --model takes their poses out.`,
+Items are compared as they lie, unless --pose or --model takes their poses out.`,
 		Example: `  congeal distance sample/threes.npy -o apart.csv
+  congeal distance masks --pose similarity --mirror -o apart.csv
   congeal distance meshes --model out/model.congeal -o apart.npy`,
 		Args: cobra.MinimumNArgs(1),
 	}
 	var o distance.Options
-	choiceFlag(cmd, &o.Measure, "measure", "what to measure (default: subspace with --model, transport without)",
-		distance.Transport, distance.Subspace, distance.Bhattacharyya, distance.Kernelised)
+	choiceFlag(cmd, &o.Measure, "measure", "what to measure (default: subspace with --model, elastic for silhouettes and outlines that may turn, else transport)",
+		distance.Transport, distance.Subspace, distance.Bhattacharyya, distance.Kernelised, distance.Elastic)
+	poseFlags(cmd, &o.Pose, &o.Mirror, "none")
 	flags := cmd.Flags()
 	modelPath := flags.String("model", "", "a model from fit, to pose the items and make their bags")
 	flags.IntVar(&o.Points, "points", 0, "tuples taken from each image or mesh, and the most kept of a point set (default from the data)")
@@ -49,7 +53,7 @@ Items are compared as they lie, unless --model takes their poses out.`,
 				return err
 			}
 		}
-		if err := o.Check(); err != nil {
+		if err := o.Validate(); err != nil {
 			return usagef("%w", err)
 		}
 		items, err := j.open(args...)
@@ -59,8 +63,8 @@ Items are compared as they lie, unless --model takes their poses out.`,
 		if err := j.startFile(); err != nil {
 			return err
 		}
-		o.Seed, o.Progress = j.seed, j.progress
-		result, err := distance.Matrix(j.ctx, items, o)
+		o.Seed = j.seed
+		result, err := distance.Matrix(j.ctx, items, o, j.progress)
 		if err != nil {
 			return err
 		}
@@ -80,7 +84,11 @@ func (j *job) sayDistances(items item.Collection, r *distance.Result, affinity b
 	if affinity {
 		what = "affinity"
 	}
-	j.summary.say("Measured the %s %s between %d items, as bags of up to %d tuples (%s).", r.Measure, what, items.Len(), r.Points, r.Kind)
+	as := fmt.Sprintf("bags of up to %d tuples (%s)", r.Points, r.Kind)
+	if r.Measure == distance.Elastic {
+		as = string(r.Form)
+	}
+	j.summary.say("Measured the %s %s between %d items, as %s.", r.Measure, what, items.Len(), as)
 	if r.Thinned > 0 {
 		j.summary.say("%d point sets were thinned evenly to that size; --points keeps more.", r.Thinned)
 	}

@@ -1,8 +1,10 @@
-package classify
+package likeness
 
 import (
 	"math"
 
+	"github.com/congeal/congeal/figure"
+	"github.com/congeal/congeal/group"
 	"github.com/congeal/congeal/internal/simd"
 	"github.com/congeal/congeal/raster"
 )
@@ -41,8 +43,8 @@ func poolTaps(sigma float64) []float32 {
 	return taps
 }
 
-func (f *edgeFinder) describe(dst *edges, g *glyph) {
-	g.upright(&f.ink)
+func (f *edgeFinder) describe(dst *edges, ink figure.Ink, toInk group.Transform) {
+	ink.Draw(f.ink.plane(), toInk)
 	f.ink.plane().Filter(f.smooth.plane(), f.blur, f.blur)
 	f.splitSlopes()
 	f.pool(&dst.coarse, f.coarse)
@@ -103,18 +105,10 @@ func (f *edgeFinder) pool(dst *simd.CellMap, taps []float32) {
 	toUnitLength(dst[:])
 }
 
-func toUnitLength(v []float32) { simd.Scale(v, float32(1/math.Sqrt(float64(simd.Dot(v, v))+1e-20))) }
+// sketchSide blocks of 2 x 2 cells, each way, make up the sketch of a glyph.
+const sketchSide = 6
 
-// A sketch is a glyph's edges in brief. Inner products of sketches pick out the
-// pairs that are worth matching.
-type sketch [sketchSize]float32
-
-const (
-	sketchSide = 6
-	sketchSize = 8 * sketchSide * sketchSide
-)
-
-func (e *edges) sketch() (s sketch) {
+func (e *edges) sketch() (s Sketch) {
 	for i := range sketchSide * sketchSide {
 		x, y := 2+2*(i%sketchSide), 2+2*(i/sketchSide)
 		for k := range 4 {
@@ -125,4 +119,32 @@ func (e *edges) sketch() (s sketch) {
 	}
 	toUnitLength(s[:])
 	return s
+}
+
+// packedEdges are edges in a sixth of the room.
+type packedEdges struct {
+	levels [2][simd.CellSide][8 * simd.CellSide]byte
+	scales [2]float32 // that bring them back to unit length
+}
+
+// pack keeps e, and spoils it.
+func (p *packedEdges) pack(e *edges) {
+	const toByte = 1024 // at unit length, edges stay below 1/4
+	for level, cells := range [2]*simd.CellMap{&e.coarse, &e.fine} {
+		simd.Scale(cells[:], toByte)
+		for y := range simd.CellSide {
+			simd.EncodeUint8(p.levels[level][y][:], cells.Row(y))
+			simd.DecodeUint8(cells.Row(y), p.levels[level][y][:])
+		}
+		p.scales[level] = 1 / sqrt(simd.Dot(cells[:], cells[:])+1e-20)
+	}
+}
+
+func (p *packedEdges) unpack(e *edges) {
+	for level, cells := range [2]*simd.CellMap{&e.coarse, &e.fine} {
+		for y := range simd.CellSide {
+			simd.DecodeUint8(cells.Row(y), p.levels[level][y][:])
+		}
+		simd.Scale(cells[:], p.scales[level])
+	}
 }
