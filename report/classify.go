@@ -30,9 +30,13 @@ func Classify(ctx context.Context, w io.Writer, items item.Collection, labels La
 	p.addWords("runner-up", func(i int) string { return labels.Items[i].RunnerUp })
 	p.addExamples(labels)
 	margins := p.addNumbers("margin", "How far the label leads the runner-up; 0 is a tie")
+	scores := p.addNumbers("score", "How well the likeliest class fits, plus half its lead")
 	for i, verdict := range labels.Items {
-		if p.statuses[i] = verdict.Status; p.ok(i) {
-			margins[i] = float32(verdict.Margin)
+		if p.statuses[i] = verdict.Status; verdict.Label != "" {
+			p.statuses[i] = item.OK // a close call has its label, and a finding of its own
+		}
+		if p.ok(i) || verdict.Status == item.NoMatch {
+			margins[i], scores[i] = float32(verdict.Margin), float32(verdict.Score)
 		}
 	}
 	p.rank(func(i int) float64 { return -labels.Items[i].Margin })
@@ -47,9 +51,8 @@ func Classify(ctx context.Context, w io.Writer, items item.Collection, labels La
 	p.addFact("classes", "%s", counted(len(labels.Classes)))
 	p.addFact("examples", "%s", counted(labels.Examples.Len()))
 	p.addFact("median margin", "%s", rounded(median(margins)))
-	narrow := float32(median(margins) / 5)
-	p.flag(check, "doubtful", "%s labelled by a narrow margin.", "That is under a fifth of the median. Such items make good extra examples.",
-		func(i int) bool { return len(labels.Classes) > 1 && margins[i] <= narrow })
+	p.flag(check, string(item.Ambiguous), "%s labelled by a narrow margin.", "Such labels are wrong about as often as not. The items make good extra examples.",
+		func(i int) bool { return labels.Items[i].Status == item.Ambiguous })
 	p.noteUnusedClasses(labels)
 	p.reassure("No label was a close call.", "Every item's label leads its runner-up by a fair margin.")
 	p.promoteFlagged()
@@ -110,7 +113,7 @@ func (l Labels) draw(i int, it item.Item, side int) ([]figure, error) {
 		return nil, nil
 	}
 	figures := []figure{pictureOf(it.Image, 0, side).figure(), {}}
-	if l.Items[i].Status != item.OK {
+	if l.Items[i].Example < 0 {
 		return figures, nil
 	}
 	example, err := item.Image(l.Examples, l.Items[i].Example)
