@@ -4,6 +4,8 @@ go 1.27
 
 require (
 	github.com/chromedp/chromedp v0.25.0
+	github.com/klauspost/compress v1.21.0
+	github.com/pierrec/lz4/v4 v4.2.1
 	github.com/rogpeppe/go-internal v1.16.0
 	github.com/spf13/cobra v1.10.2
 	github.com/spf13/pflag v1.1.0

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/congeal/congeal/format/stack"
 	"github.com/congeal/congeal/internal/names"
 	"github.com/congeal/congeal/item"
 )
@@ -16,6 +17,8 @@ import (
 // A Collection is an [item.Collection] that reads its items from files each time they are wanted.
 type Collection struct {
 	options    Options
+	axes       stack.Override
+	advice     string // a last note
 	inputs     []*input
 	sources    []Source // one for each input
 	count      int
@@ -74,6 +77,13 @@ func (c *Collection) Name(i int) string {
 func (c *Collection) Item(i int) (item.Item, error) {
 	s := c.sourceIndex(i)
 	it, err := c.inputs[s].item(i - c.sources[s].First)
+	if err == nil && c.options.Label != "" {
+		if it.Image != nil {
+			it.Image, err = keepLabel(it.Image, c.options.Label, c.sources[s].Detail)
+		} else if it.Mesh == nil || c.sources[s].Detail == nil {
+			err = fmt.Errorf("--label is for segmentations, and this is %s", it.Form())
+		}
+	}
 	if err == nil {
 		return it, nil
 	}
@@ -99,12 +109,21 @@ func (c *Collection) PassedOver() int { return len(c.passedOver) }
 // Notes says in a few lines how files were read, what was passed over, and which items have been skipped so far.
 func (c *Collection) Notes() []string {
 	var notes, skipped []string
+	alike := map[string]int{}
 	for _, in := range c.inputs {
-		if in.note != "" {
+		alike[in.note]++
+	}
+	for _, in := range c.inputs {
+		if others := alike[in.note] - 1; in.note != "" && others > 0 {
+			notes = append(notes, fmt.Sprintf("Read %s %s, and %d more like it.", in.path, in.note, others))
+		} else if in.note != "" && others == 0 {
 			notes = append(notes, fmt.Sprintf("Read %s %s.", in.path, in.note))
 		}
+		delete(alike, in.note)
 	}
-	notes = abridge(notes, "files")
+	if notes = abridge(notes, "ways"); c.advice != "" {
+		notes = append(notes, c.advice)
+	}
 	if len(c.passedOver) > 0 {
 		notes = append(notes, c.passedOverNote())
 	}

@@ -6,12 +6,16 @@ import (
 	"os"
 	"sync"
 	"sync/atomic"
+
+	"github.com/congeal/congeal/format/stack"
 )
 
 // A file is an input as a kind sees it.
 type file struct {
 	path     string
 	as       As
+	axes     stack.Override
+	label    string
 	inFolder bool // the user did not name it
 	handles  *handles
 }
@@ -35,13 +39,23 @@ func (f *file) section() (*io.SectionReader, error) {
 	return io.NewSectionReader(reopened(f.path), 0, info.Size()), opened.Close()
 }
 
+// parse reads a file's header with a format's own function, which may keep the file.
+func (f *file) parse[T any](open func(*io.SectionReader) (*T, error)) (*T, error) {
+	section, err := f.section()
+	if err != nil {
+		return nil, err
+	}
+	return open(section)
+}
+
 // keptOpen is how many files a collection holds open, well under any system's limit.
 const keptOpen = 32
 
 // handles are what a collection holds on to: open files, and a count of the numbers kept from tables.
 type handles struct {
 	mutex   sync.Mutex
-	files   []*os.File
+	files   []io.Closer
+	readers []io.Closer
 	numbers atomic.Int64
 }
 
@@ -56,13 +70,20 @@ func (h *handles) keep(f *os.File) bool {
 	return true
 }
 
+// add takes over a reader, which may come to hold a temporary file.
+func (h *handles) add(r io.Closer) {
+	h.mutex.Lock()
+	defer h.mutex.Unlock()
+	h.readers = append(h.readers, r)
+}
+
 func (h *handles) close() (err error) {
 	h.mutex.Lock()
 	defer h.mutex.Unlock()
-	for _, f := range h.files {
+	for _, f := range append(h.files, h.readers...) {
 		err = errors.Join(err, f.Close())
 	}
-	h.files = nil
+	h.files, h.readers = nil, nil
 	return err
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/congeal/congeal/internal/limit"
 	"github.com/congeal/congeal/internal/names"
+	"github.com/congeal/congeal/internal/output"
 	"github.com/congeal/congeal/internal/parallel"
 )
 
@@ -23,9 +24,8 @@ func (c *Collection) findInFolder(path string, passed *[]string) ([]*input, erro
 	}
 	entries, _ := os.ReadDir(path) // only for a better message
 	for _, entry := range entries {
-		if !names.Hidden(entry.Name()) && isVideo(entry.Name()) {
-			video := within(path, entry.Name())
-			return nil, named(video, unknownKind(video))
+		if name := within(path, entry.Name()); !names.Hidden(entry.Name()) && refusal(name) != nil {
+			return nil, named(name, refusal(name))
 		}
 	}
 	return nil, fmt.Errorf("%s holds no %s that can be read", path, cmp.Or(string(c.options.As), "images, point sets or meshes"))
@@ -62,7 +62,8 @@ func (c *Collection) walk(path string, above []fs.FileInfo, passed *[]string) ([
 	return c.choose(files, passed), nil
 }
 
-// list returns a folder's files of known kinds and its subfolders, in natural order, and passes over the rest.
+// list returns a folder's files of known kinds and its subfolders, in natural order, and passes over the rest,
+// congeal's own output folders included.
 func list(path string, passed *[]string) (files []*input, folders []string, err error) {
 	entries, err := os.ReadDir(path)
 	slices.SortFunc(entries, func(a, b fs.DirEntry) int { return names.Compare(a.Name(), b.Name()) })
@@ -74,12 +75,14 @@ func list(path string, passed *[]string) (files []*input, folders []string, err 
 				mode = info.Mode()
 			}
 		}
-		switch k, _ := kindOf(name); {
-		case strings.HasSuffix(name, ".congeal-files"): // congeal's own record is not worth a word
-		case mode.IsDir() && !names.Hidden(entry.Name()):
+		switch in := newInput(name, mode.IsDir()); {
+		case output.IsRecord(name): // not worth a word
+		case names.Hidden(entry.Name()) || mode.IsDir() && in.kind == nil && output.IsOutput(name):
+			*passed = append(*passed, name)
+		case mode.IsDir() && in.kind == nil:
 			folders = append(folders, name)
-		case mode.IsRegular() && !names.Hidden(entry.Name()) && k != nil && k.readable():
-			files = append(files, &input{path: name, kind: k, inFolder: true})
+		case (mode.IsRegular() || mode.IsDir()) && in.kind != nil:
+			files, in.inFolder = append(files, in), true
 		default:
 			*passed = append(*passed, name)
 		}

@@ -9,12 +9,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/congeal/congeal/format/nifti"
-	"github.com/congeal/congeal/format/nrrd"
 	"github.com/congeal/congeal/format/obj"
 	"github.com/congeal/congeal/format/off"
 	"github.com/congeal/congeal/format/picture"
 	"github.com/congeal/congeal/format/ply"
+	"github.com/congeal/congeal/format/stack"
 	"github.com/congeal/congeal/format/stl"
 	"github.com/congeal/congeal/format/vtk"
 	"github.com/congeal/congeal/internal/names"
@@ -42,9 +41,10 @@ type kind struct {
 	// open is for files that may hold many. It runs once, in [Open], so it should read little.
 	open func(f *file) (contents, error)
 
-	// A writable kind has one of write and writeAll, for files of one item or of many.
-	write    func(w io.Writer, it item.Item) error
-	writeAll func(w io.Writer, items item.Collection) error
+	// A writable kind has one of these: for files of one item, of many, or of images with axes, which may copy from a [Source.Detail].
+	write       func(w io.Writer, it item.Item) error
+	writeAll    func(w io.Writer, items item.Collection) error
+	writeSeries func(path string, s stack.Series, like any) error
 }
 
 var kinds = []kind{
@@ -53,11 +53,13 @@ var kinds = []kind{
 	pictureKind(".pgm", picture.WritePNM),
 	pictureKind(".bmp", picture.WriteBMP),
 	{extension: ".gif", form: imageForm, open: openGIF, writeAll: writeGIF},
-	{extension: ".tif", form: imageForm, open: openTIFF, writeAll: writeTIFF},
+	{extension: ".tif", form: imageForm, open: openTIFF, writeSeries: writeTIFF},
 	{extension: ".npy", open: openNPY, writeAll: writeNPY},
 	{extension: ".idx", form: imageForm, open: openIDX},
-	{extension: ".nii", form: meshForm, read: surfaceOf(nifti.Decode)},
-	{extension: ".nrrd", form: meshForm, read: surfaceOf(nrrd.Decode)},
+	{extension: ".nii", open: openNIfTI, writeSeries: writeNIfTI},
+	{extension: ".nrrd", open: openNRRD, writeSeries: writeNRRD},
+	{extension: ".mrc", form: imageForm, open: openMRC, writeSeries: writeMRC},
+	{extension: ".zarr", form: imageForm, open: openZarr, writeSeries: writeZarr},
 	{extension: ".ply", form: meshForm, read: decoding(ply.Decode), write: encodingMesh(plainPLY)},
 	{extension: ".obj", form: meshForm, read: decoding(obj.Decode), write: encodingMesh(obj.Encode)},
 	{extension: ".vtk", form: meshForm, read: decoding(vtk.Decode), write: encodingMesh(vtk.Encode)},
@@ -84,6 +86,7 @@ type contents struct {
 	note   string                         // how the file was read, if it could be read another way
 	detail any                            // becomes [Source.Detail]
 	ids    []string                       // what the file calls its items, if anything
+	planes *planes                        // set if its images have axes
 }
 
 func (c contents) id(i int) string {
@@ -109,20 +112,6 @@ func kindOf(path string) (*kind, string) {
 		return &kinds[k], own
 	}
 	return nil, ""
-}
-
-func isVideo(path string) bool {
-	_, usual := names.Extension(path)
-	return usual == ".mp4"
-}
-
-// unknownKind explains why a file is not read.
-func unknownKind(path string) error {
-	if isVideo(path) {
-		quoted := "'" + strings.ReplaceAll("file:"+path, "'", `'\''`) + "'"
-		return fmt.Errorf("video is not read; unpack it and give the folder: mkdir frames && ffmpeg -i %s frames/%%06d.png", quoted)
-	}
-	return fmt.Errorf("not a kind of file that is read; those are %s", extensions(kind.readable))
 }
 
 // extensions lists the first extension of each kind that passes the test.

@@ -12,7 +12,9 @@ import (
 	"strings"
 
 	"github.com/congeal/congeal/format/npy"
+	"github.com/congeal/congeal/format/stack"
 	"github.com/congeal/congeal/format/tiff"
+	"github.com/congeal/congeal/format/zarr"
 	"github.com/congeal/congeal/internal/names"
 	"github.com/congeal/congeal/internal/parallel"
 	"github.com/congeal/congeal/item"
@@ -25,11 +27,20 @@ const writingLabel = "Writing"
 // IsStack reports whether the collection is the many items of one file.
 func (c *Collection) IsStack() bool { return len(c.sources) == 1 && c.sources[0].Stack }
 
+// StackExtension returns the extension under which [Collection.WriteLike] keeps the most of a stack:
+// that of a NIfTI, NRRD, MRC or Zarr source, and otherwise TIFF's.
+func (c *Collection) StackExtension() string {
+	if k, extension := kindOf(losslessName(c.sources[0])); k != nil && k.writeSeries != nil && k.extension != ".tif" {
+		return extension
+	}
+	return ".tif"
+}
+
 // WriteLike writes a changed version of each of c's items, in the form that c has.
 // It reads them on all cores and holds only a few at a time, except for a GIF.
 //
-// A path with the extension of a format becomes one file; a TIFF keeps the axes and calibration of a
-// TIFF stack. Any other path becomes a folder with a file for each of c's, which reads back in the same order.
+// A path with the extension of a format becomes one file, which keeps the axes and calibration of a source in that
+// format; an image's own size and ToWorld win over the source's. Any other path becomes a folder with a file for each of c's, which reads back in the same order.
 func (c *Collection) WriteLike(ctx context.Context, path string, items item.Collection, progress rounds.Progress) error {
 	if items.Len() != c.Len() {
 		return fmt.Errorf("%d items cannot be written like %d", items.Len(), c.Len())
@@ -68,9 +79,11 @@ func losslessName(s Source) string {
 	k, extension := kindOf(name)
 	stem := name[:len(name)-len(extension)]
 	switch {
+	case headerOf[zarr.Image](s.Detail) != nil && k == nil:
+		return name + ".zarr"
 	case k == nil:
 		return name + ".png" // an unreadable file's blank
-	case slices.Contains([]string{".tif", ".png", ".npy", ".pgm"}, k.extension) && extension != ".stk" && extension != ".pbm":
+	case slices.Contains([]string{".tif", ".png", ".npy", ".pgm", ".nii", ".nrrd", ".mrc", ".zarr"}, k.extension) && extension != ".stk" && extension != ".pbm":
 		return name
 	case k.form != imageForm:
 		return stem + ".csv"
@@ -109,8 +122,8 @@ func writeSource(ctx context.Context, path string, s Source, items item.Collecti
 	switch {
 	case !k.writable():
 		return CanWrite(path)
-	case k.extension == ".tif":
-		return writeStack(path, s, items, each)
+	case k.writeSeries != nil:
+		return k.writeSeries(path, seriesOf(s, items, each), s.Detail)
 	case k.extension == ".npy":
 		return writeArray(path, s, items, each)
 	case s.Count > 1 && k.writeAll == nil:
@@ -142,24 +155,22 @@ func create(path string, fill func(*os.File) error) error {
 	return errors.Join(fill(file), file.Close())
 }
 
-func writeStack(path string, s Source, items item.Collection, each stream) error {
-	var like *tiff.Metadata
-	if r, ok := s.Detail.(*tiff.Reader); ok && r.Len() == s.Count { // and not one time point of a stack
-		like = r.Metadata
+// seriesOf returns the images that a stream has for a source, placed as the source is unless they say otherwise.
+func seriesOf(s Source, items item.Collection, each stream) stack.Series {
+	own, _ := s.Detail.(arrayDetail)
+	series := stack.Series{Count: s.Count, Sections: own.sections, ToWorld: own.array.ToWorld}
+	if r, ok := s.Detail.(*tiff.Reader); ok {
+		series.Sections, series.ToWorld = r.Axes().IsVolume() && !r.MaybeTime && len(r.Series()) == 1, r.ToWorld()
 	}
-	return create(path, func(file *os.File) error {
-		stack := tiff.NewWriter(file, s.Count, like)
-		err := each(func(i int, it item.Item) error {
+	series.Each = func(use func(*raster.Image) error) error {
+		return each(func(i int, it item.Item) error {
 			if it.Image == nil {
-				return fmt.Errorf("%s is %s, which a TIFF cannot hold", items.Name(i), it.Form())
+				return fmt.Errorf("%s is %s, which a stack of images cannot hold", items.Name(i), it.Form())
 			}
-			return stack.Write(it.Image)
+			return use(it.Image)
 		})
-		if err != nil {
-			return err
-		}
-		return stack.Close()
-	})
+	}
+	return series
 }
 
 // writeArray writes an array that has an axis for the items only if the source has.
@@ -169,7 +180,8 @@ func writeArray(path string, s Source, items item.Collection, each stream) error
 		if s.Stack {
 			leading = []int{s.Count}
 		}
-		array := arrayWriter{out: file, leading: leading}
+		own, _ := s.Detail.(arrayDetail)
+		array := arrayWriter{out: file, leading: leading, planar: own.grid.C > 1}
 		return each(func(i int, it item.Item) error { return array.add(items.Name(i), it) })
 	})
 }
@@ -178,11 +190,12 @@ func writeArray(path string, s Source, items item.Collection, each stream) error
 type arrayWriter struct {
 	out     io.Writer
 	leading []int
+	planar  bool // channels come before the rows, as in the source
 	first   npy.Header
 }
 
 func (a *arrayWriter) add(name string, it item.Item) (err error) {
-	h, raw := arrayOf(it)
+	h, raw := arrayOf(it, a.planar)
 	switch {
 	case len(raw) == 0:
 		return fmt.Errorf("%s is %s, which makes no array", name, it.Form())

@@ -3,12 +3,18 @@
 package format
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/congeal/congeal/bag"
+	"github.com/congeal/congeal/format/stack"
+	"github.com/congeal/congeal/format/zarr"
 	"github.com/congeal/congeal/internal/limit"
 	"github.com/congeal/congeal/internal/names"
 	"github.com/congeal/congeal/internal/parallel"
@@ -28,9 +34,24 @@ const (
 // Options say how to read. The zero value works.
 type Options struct {
 	As As
+	// Axes names the axes of an array or a series of pages, slowest first, over what the file says: TCYX, say.
+	// Sizes gives lengths with which to split a flat series: C=2,Z=30. Package stack has the rule.
+	Axes, Sizes string
+	// Label keeps only some labels of a segmentation: numbers, or names of Slicer's segments, with commas between.
+	// A volume gives their surface, and an image their mask.
+	Label string
 	// SkipUnreadable makes the error of an unreadable item wrap [item.ErrSkipped].
 	// A file that cannot be opened at all then counts as one such item.
 	SkipUnreadable bool
+}
+
+// Validate returns an error if the options cannot apply to any input.
+func (o Options) Validate() error {
+	if !slices.Contains([]As{"", Images, Points, Clips}, o.As) {
+		return fmt.Errorf("input cannot be read as %q", o.As)
+	}
+	_, err := stack.ParseOverride(o.Axes, o.Sizes)
+	return err
 }
 
 // Open lists the items in files and folders, reading only what it needs to count them.
@@ -39,8 +60,16 @@ func Open(paths []string, o Options) (*Collection, error) {
 	if len(paths) == 0 {
 		return nil, errors.New("no input")
 	}
+	if err := o.Validate(); err != nil {
+		return nil, err
+	}
 	c := &Collection{options: o}
-	if err := c.addAll(paths); err != nil {
+	c.axes, _ = stack.ParseOverride(o.Axes, o.Sizes)
+	err := c.addAll(paths)
+	if err == nil && c.axes.Given() && !slices.ContainsFunc(c.inputs, func(in *input) bool { return in.detail != nil }) {
+		err = fmt.Errorf("--axes and --sizes are for stacks and arrays of images, and %s is neither", c.inputs[0].path)
+	}
+	if err != nil {
 		return nil, errors.Join(err, c.Close())
 	}
 	return c, nil
@@ -49,13 +78,26 @@ func Open(paths []string, o Options) (*Collection, error) {
 // An input is a file, with what came of opening it.
 type input struct {
 	suffix string   // "#12" when the user named one item of the file
-	frames []string // the files of a folder that is read as one clip
+	frames []string // the files of a folder that is read as one clip, or that stand for a Zarr store
 	path   string
 	kind   *kind
 	contents
 	inFolder bool
 	opened   bool
 	err      error
+}
+
+// newInput finds the kind of a file. A folder has one only if it is a Zarr store.
+func newInput(path string, folder bool) *input {
+	in := &input{path: path}
+	if !folder {
+		in.kind, _ = kindOf(path)
+	} else if marker := zarr.Marker(os.DirFS(path)); marker != "" {
+		in.path = cmp.Or(strings.TrimRight(path, "/"+string(filepath.Separator)), path)
+		in.kind, _ = kindOf(".zarr")
+		in.frames = []string{in.path, filepath.Join(path, marker)}
+	}
+	return in
 }
 
 func (c *Collection) addAll(paths []string) error {
@@ -85,19 +127,21 @@ func (c *Collection) find(path string, passed *[]string) ([]*input, error) {
 	if err != nil {
 		return nil, named(path, err)
 	}
-	if info.IsDir() {
+	in := newInput(path, info.IsDir())
+	if info.IsDir() && in.kind == nil {
 		return c.findInFolder(path, passed)
 	}
-	in := &input{path: path}
-	in.kind, _ = kindOf(path)
 	c.open(in)
 	return []*input{c.clipIfWanted(in)}, nil
 }
 
 // findOne returns one item of a file as an input of its own.
 func (c *Collection) findOne(path string, index int) ([]*input, error) {
-	whole := &input{path: path}
-	whole.kind, _ = kindOf(path)
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, named(path, err)
+	}
+	whole := newInput(path, info.IsDir())
 	if c.open(whole); whole.err != nil {
 		return nil, named(path, whole.err)
 	}
@@ -105,7 +149,7 @@ func (c *Collection) findOne(path string, index int) ([]*input, error) {
 		return nil, fmt.Errorf("%s has no item #%d: it holds %d, counted from 0", path, index, whole.count)
 	}
 	one := *whole
-	one.count, one.stack, one.suffix = 1, false, names.Join("", index, whole.id(index))
+	one.count, one.stack, one.planes, one.suffix = 1, false, nil, names.Join("", index, whole.id(index))
 	one.item = func(int) (item.Item, error) { return whole.item(index) }
 	return []*input{&one}, nil
 }
@@ -116,7 +160,7 @@ func (c *Collection) open(in *input) {
 		return
 	}
 	in.opened = true
-	f := &file{path: in.path, as: c.options.As, inFolder: in.inFolder, handles: &c.handles}
+	f := &file{path: in.path, as: c.options.As, axes: c.axes, label: c.options.Label, inFolder: in.inFolder, handles: &c.handles}
 	switch k := in.kind; {
 	case k != nil && k.open != nil:
 		in.contents, in.err = k.open(f)
@@ -128,6 +172,9 @@ func (c *Collection) open(in *input) {
 	}
 	if in.form == anyForm {
 		in.form = in.kind.form
+	}
+	if in.err != nil {
+		in.planes = nil
 	}
 	if in.err == nil && in.count == 0 {
 		in.err = errors.New("the file is empty")

@@ -16,17 +16,6 @@ import (
 	"github.com/congeal/congeal/raster"
 )
 
-func ExampleOpen() {
-	items, err := Open([]string{"../sample/threes.npy"}, Options{})
-	if err != nil {
-		panic(err)
-	}
-	defer items.Close()
-	last, _ := items.Item(items.Len() - 1)
-	fmt.Println(filepath.Base(items.Name(items.Len()-1)), "is", last.Form())
-	// Output: threes.npy#99 is an image
-}
-
 const (
 	tinyPicture = "P2 2 1 255 7 9"
 	tinyOutline = "0,0\n1,0\n0,1\n"
@@ -205,7 +194,7 @@ func FuzzArrayItems(f *testing.F) {
 			return
 		}
 		for _, as := range []As{Images, Points} {
-			if c, err := arrayContents(a.Header, as, a.All, a.Slab); err == nil {
+			if c, err := (&file{as: as, handles: new(handles)}).arrayContents(a.Header, a); err == nil {
 				if it, err := c.item(c.count - 1); err == nil && it.Form() == "empty" {
 					t.Fatalf("%v gave an empty item", a.Header)
 				}

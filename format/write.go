@@ -23,7 +23,7 @@ func CanWrite(path string) error {
 	return fmt.Errorf("%s: not a kind of file that is written; those are %s, or no extension for a folder", path, extensions(kind.writable))
 }
 
-func (k kind) writable() bool { return k.write != nil || k.writeAll != nil }
+func (k kind) writable() bool { return k.write != nil || k.writeAll != nil || k.writeSeries != nil }
 
 func isFolderName(path string) bool { return filepath.Ext(filepath.Clean(path)) == "" }
 
@@ -58,6 +58,8 @@ func Write(path string, items item.Collection) ([]string, error) {
 			return nil, CanWrite(extension)
 		}
 		err = os.MkdirAll(path, 0o777)
+	case k.writeSeries != nil:
+		return []string{path}, writeSource(context.Background(), path, Source{Count: items.Len()}, items, nil)
 	case k.writeAll != nil || items.Len() == 1:
 		return []string{path}, k.writeFile(path, items)
 	}

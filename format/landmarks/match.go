@@ -12,6 +12,7 @@ import (
 
 	"github.com/congeal/congeal/bag"
 	"github.com/congeal/congeal/internal/names"
+	"github.com/congeal/congeal/internal/output"
 	"github.com/congeal/congeal/item"
 )
 
@@ -91,7 +92,7 @@ func gatherSpecimens(path string) (all []Specimen, err error) {
 		switch {
 		case err != nil:
 			return fmt.Errorf("%s: %w", path, err)
-		case name != "." && names.Hidden(entry.Name()) && entry.IsDir():
+		case name != "." && entry.IsDir() && (names.Hidden(entry.Name()) || output.IsOutput(filepath.Join(path, name))):
 			return fs.SkipDir
 		case entry.IsDir() || names.Hidden(entry.Name()) || !slices.Contains(extensions, extension):
 			return nil

@@ -98,3 +98,24 @@ func (f *File) gather(first, count int) ([][]byte, error) {
 	}
 	return slabs, nil
 }
+
+// ReadAt reads whole elements at an offset of the array as [File.All] returns it.
+func (f *File) ReadAt(p []byte, offset int64) (n int, err error) {
+	if !f.Fortran {
+		n, err = f.data.ReadAt(p, offset)
+		f.normalise(p[:n], nil)
+		return n, err
+	}
+	size := f.data.Size() / int64(f.Shape[0])
+	for at := offset; n < len(p); at = offset + int64(n) {
+		if at >= f.data.Size() {
+			return n, io.EOF
+		}
+		slab, err := f.scatteredSlab(int(at / size))
+		if err != nil {
+			return n, err
+		}
+		n += copy(p[n:], slab[at%size:])
+	}
+	return n, nil
+}

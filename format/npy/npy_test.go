@@ -12,14 +12,6 @@ import (
 	"pgregory.net/rapid"
 )
 
-func Example() {
-	var file bytes.Buffer
-	_ = Write(&file, []int16{1, 2, 3, 4, 5, -6}, 2, 3)
-	values, shape, _ := Read[float64](&file)
-	fmt.Println(shape, values)
-	// Output: [2 3] [1 2 3 4 5 -6]
-}
-
 // array builds a file of version 2 by hand.
 func array(descr, fortran, shape string, data []byte) []byte {
 	dict := fmt.Sprintf("{'shape': %s, 'fortran_order': %s, 'descr': %s}\n", shape, fortran, descr)

@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/image/ccitt"
 
+	"github.com/congeal/congeal/format/internal/unpack"
 	"github.com/congeal/congeal/format/picture"
 	"github.com/congeal/congeal/internal/limit"
 )
@@ -27,17 +28,18 @@ const (
 	deflate      = 8
 	packBits     = 32773
 	oldDeflate   = 32946
+	zstandard    = 50000
 )
 
 // expansions bounds the bytes that one stored byte can stand for, so that a
 // small file that claims a huge page is refused before anything is allocated.
-var expansions = map[int]uint64{uncompressed: 1, packBits: 64, deflate: limit.Deflate, oldDeflate: limit.Deflate, jpegCoded: 2048, lzw: 4096, fax3: 4096, fax4: 4096}
+var expansions = map[int]uint64{uncompressed: 1, packBits: 64, deflate: limit.Deflate, oldDeflate: limit.Deflate, jpegCoded: 2048, zstandard: limit.Zstandard, lzw: 4096, fax3: 4096, fax4: 4096}
 
 var compressionNames = map[int]string{
 	fax3: "CCITT Group 3", fax4: "CCITT Group 4", lzw: "LZW", jpegCoded: "JPEG", deflate: "deflate", oldDeflate: "deflate", packBits: "PackBits",
 	2: "CCITT RLE", 6: "old-style JPEG", 32809: "ThunderScan", 32909: "PixarLog", 33003: "JPEG 2000", 33005: "JPEG 2000",
 	34661: "JBIG", 34676: "SGILog", 34677: "SGILog24", 34712: "JPEG 2000", 34887: "LERC", 34925: "LZMA", 34933: "PNG",
-	34934: "JPEG XR", 50000: "Zstandard", 50001: "WebP", 50002: "JPEG XL", 52546: "JPEG XL",
+	34934: "JPEG XR", zstandard: "Zstandard", 50001: "WebP", 50002: "JPEG XL", 52546: "JPEG XL",
 }
 
 func nameOf(code int, names map[int]string) string {
@@ -74,6 +76,8 @@ func (d *decompressor) read(dst []byte, file io.ReaderAt, g *page, i int) error 
 		err = decodeLZW(dst, src)
 	case deflate, oldDeflate:
 		err = d.inflate(dst, src)
+	case zstandard:
+		err = unpack.Zstandard(dst, src)
 	case packBits:
 		err = decodePackBits(dst, src)
 	case jpegCoded:

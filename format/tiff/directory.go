@@ -1,6 +1,7 @@
 package tiff
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -27,6 +28,7 @@ const (
 	tagPlanar          = 284
 	tagFaxOptions      = 292
 	tagResolutionUnit  = 296
+	tagSoftware        = 305
 	tagPredictor       = 317
 	tagColorMap        = 320
 	tagTileWidth       = 322
@@ -40,15 +42,20 @@ const (
 	tagColorProfile    = 34675
 	tagImageJCounts    = 50838
 	tagImageJMetadata  = 50839
+	tagMicroManager    = 51123
 )
 
 // The field types that are written.
 const (
-	kindASCII = 2
-	kindShort = 3
-	kindLong  = 4
-	kindLong8 = 16
+	kindASCII    = 2
+	kindShort    = 3
+	kindLong     = 4
+	kindRational = 5
+	kindLong8    = 16
 )
+
+// centimetres is a value of the resolution's unit.
+const centimetres = 3
 
 // kindSizes gives the bytes in one value of each field type, and 0 for an unknown type.
 var kindSizes = [...]uint64{1: 1, 2: 1, 3: 2, 4: 4, 5: 8, 6: 1, 7: 1, 8: 2, 9: 4, 10: 8, 11: 4, 12: 8, 13: 4, 16: 8, 17: 8, 18: 8}
@@ -116,6 +123,10 @@ type parser struct {
 	windowAt uint64
 	at       uint64  // the current directory
 	fields   []field // of that directory
+}
+
+func newParser(file io.ReaderAt, size int64) *parser {
+	return &parser{file: file, size: uint64(size), budget: min(maxHeaderBytes, 4*uint64(size)+64<<20)}
 }
 
 func (p *parser) check(err error) {
@@ -213,8 +224,41 @@ func (p *parser) find(tag uint16) field {
 }
 
 // load is find with the whole value.
-func (p *parser) load(tag uint16) field {
-	f := p.find(tag)
+func (p *parser) load(tag uint16) field { return p.loaded(p.find(tag)) }
+
+// fieldOf is find in the directory of a page.
+func (p *parser) fieldOf(g *page, tag uint16) field {
+	if p.at != g.directory {
+		p.directory(g.directory)
+	}
+	return p.find(tag)
+}
+
+// text returns the string in a field that was found.
+func (p *parser) text(f field) string {
+	text, _, _ := bytes.Cut(p.loaded(f).value, []byte{0})
+	return string(text)
+}
+
+// descriptions returns the current directory's description. Micro-Manager writes two, OME's and ImageJ's, which is then the second.
+func (p *parser) descriptions() (first, second string) {
+	var all []string
+	for _, f := range p.fields {
+		if f.tag == tagDescription && len(all) < 2 {
+			all = append(all, p.text(f))
+		}
+	}
+	all = append(all, "", "")
+	if conventionOf(all[1]) == ome {
+		all[0], all[1] = all[1], all[0]
+	}
+	if conventionOf(all[1]) != imageJ {
+		return all[0], ""
+	}
+	return all[0], all[1]
+}
+
+func (p *parser) loaded(f field) field {
 	if size := f.count * kindSizes[f.kind]; size <= uint64(len(f.value)) {
 		f.value = f.value[:size]
 	} else if f.value = p.read(p.number(f.value), size); p.err != nil {

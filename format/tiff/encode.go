@@ -82,7 +82,7 @@ func (d dialect) colorMap(palette color.Palette, bits int) field {
 }
 
 // fields returns the page's directory, in order of tag.
-func (g writtenPage) fields(d dialect, description string) []field {
+func (g writtenPage) fields(d dialect, descriptions ...string) []field {
 	strips, offsetKind := g.samples/g.blockSamples(), uint16(kindLong)
 	if d.word == 8 {
 		offsetKind = kindLong8
@@ -108,10 +108,12 @@ func (g writtenPage) fields(d dialect, description string) []field {
 		extra[len(extra)-1] = g.lastExtra
 		fields = append(fields, d.newField(tagExtraSamples, kindShort, extra...))
 	}
-	if description != "" {
-		fields = append(fields, field{tagDescription, kindASCII, uint64(len(description) + 1), []byte(description + "\x00")})
+	for _, text := range descriptions {
+		if text != "" {
+			fields = append(fields, field{tagDescription, kindASCII, uint64(len(text) + 1), []byte(text + "\x00")})
+		}
 	}
-	slices.SortFunc(fields, func(a, b field) int { return cmp.Compare(a.tag, b.tag) })
+	slices.SortStableFunc(fields, func(a, b field) int { return cmp.Compare(a.tag, b.tag) })
 	return fields
 }
 

@@ -42,6 +42,7 @@ type form struct {
 // A page is one directory's picture, stored as blocks: strips or tiles.
 type page struct {
 	form
+	directory       uint64 // where it is
 	sample          raster.Type
 	compression     int
 	predictor       int
@@ -63,7 +64,8 @@ var (
 // page describes the current directory, and checks that the file holds all of its pixels.
 func (p *parser) page(keep []uint16) *page {
 	g := &page{
-		w: p.integer(tagWidth, 0), h: p.integer(tagHeight, 0),
+		directory: p.at,
+		w:         p.integer(tagWidth, 0), h: p.integer(tagHeight, 0),
 		samples: p.integer(tagSamples, 1), bits: p.integer(tagBits, 1), format: p.integer(tagSampleFormat, unsigned),
 		photometric: p.integer(tagPhotometric, blackIsZero),
 		compression: p.integer(tagCompression, uncompressed),
@@ -98,7 +100,7 @@ func (p *parser) page(keep []uint16) *page {
 // checkEncoding settles the sample type, and refuses by name what cannot be decoded.
 func (p *parser) checkEncoding(g *page) {
 	if _, ok := expansions[g.compression]; !ok {
-		p.failf("TIFF compression %s is not supported; save the file with deflate, LZW or none", nameOf(g.compression, compressionNames))
+		p.failf("TIFF compression %s is not supported; save the file with deflate, zstd, LZW or none", nameOf(g.compression, compressionNames))
 	}
 	if g.compression == jpegCoded && g.photometric == yCbCr {
 		g.photometric, g.lumaChroma = rgb, true

@@ -1,16 +1,18 @@
 // Package tiff reads and writes TIFF stacks one time point at a time: plain
-// multi-page files, ImageJ hyperstacks, OME-TIFF, and arrays saved by tifffile.
+// multi-page files, ImageJ hyperstacks, OME-TIFF, arrays saved by tifffile, and the
+// files of Micro-Manager, NDTiff and ScanImage.
 //
 // A time point is one [raster.Image] with all of its channels and Z slices.
 package tiff
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"image"
 	"io"
 
+	"github.com/congeal/congeal/format/stack"
+	"github.com/congeal/congeal/group"
 	"github.com/congeal/congeal/internal/limit"
 	"github.com/congeal/congeal/raster"
 )
@@ -32,24 +34,24 @@ type Reader struct {
 // Metadata is how a file arranges its pages, with its axes and calibration.
 // A [Writer] copies it.
 type Metadata struct {
+	// Note says what was odd about the file, if anything, as a clause.
+	Note string
+	// MaybeTime is set if the file calls its pages slices, but may only be a plain stack that ImageJ saved.
+	MaybeTime bool
+
 	dialect
+	size        uint64 // of the file
 	pages       []*page
 	frames      []frame
 	description string
+	second      string // for ImageJ, beside one for OME
+	companion   string // the file that has the OME description, if this one does not
+	toWorld     group.Transform
 	// described is set if the description maps the frames to all the pages, so that an output can reuse it.
 	described convention
-	series    []series // of an OME-TIFF
+	series    []series
+	whole     bool // a series with no time is one frame, and not a frame for each slice
 }
-
-// A convention is a way for a file's description to give its pages axes.
-type convention int
-
-const (
-	plain convention = iota
-	imageJ
-	ome
-	shaped
-)
 
 // A frame is the pages of one time point, with channels running faster than slices.
 type frame struct {
@@ -60,7 +62,22 @@ type frame struct {
 // NewReader reads the directories of a file of the given size. It fails if any
 // page is cut off or has an encoding that is not supported.
 func NewReader(file io.ReaderAt, size int64) (*Reader, error) {
-	p := &parser{file: file, size: uint64(size), budget: min(maxHeaderBytes, 4*uint64(size)+64<<20)}
+	var o Options
+	if named, ok := file.(interface{ Name() string }); ok {
+		o.Path = named.Name()
+	}
+	return Open(file, size, o)
+}
+
+// Options say how to read a file. The zero value works.
+type Options struct {
+	Path string // lets a file of an OME data set tell its own planes, and find a description that lies beside it
+	Axes stack.Override
+}
+
+// Open is [NewReader] with options.
+func Open(file io.ReaderAt, size int64, o Options) (*Reader, error) {
+	p := newParser(file, size)
 	m := new(Metadata)
 	seen := map[uint64]bool{}
 	var thumbnails []*page
@@ -73,8 +90,8 @@ func NewReader(file io.ReaderAt, size int64) (*Reader, error) {
 		// Bits 0 and 2 mark a reduced copy and a transparency mask.
 		minor, keep := p.integer(tagSubfileType, 0)&5 != 0, keptTags
 		if len(m.pages) == 0 {
-			text, _, _ := bytes.Cut(p.load(tagDescription).value, []byte{0})
-			m.description, keep = string(text), firstKeptTags
+			m.description, m.second = p.descriptions()
+			keep = firstKeptTags
 		}
 		switch {
 		case !minor:
@@ -92,45 +109,53 @@ func NewReader(file io.ReaderAt, size int64) (*Reader, error) {
 	if len(m.pages) == 0 {
 		return nil, errors.New("the TIFF has no pages")
 	}
-	m.dialect = p.dialect
-	if m.arrange(p); p.err == nil {
-		m.checkFrames(p)
-	}
-	if p.err != nil {
+	m.dialect, m.size = p.dialect, p.size
+	if m.arrange(p, o); p.err != nil {
 		return nil, p.err
+	}
+	if err := m.checkFrames(); err != nil {
+		return nil, err
 	}
 	return &Reader{file: file, Metadata: m}, nil
 }
 
 // checkFrames makes sure that each time point is one image of a size that the file can back.
-func (m *Metadata) checkFrames(p *parser) {
+func (m *Metadata) checkFrames() error {
 	for t, f := range m.frames {
 		var stored uint64
 		for _, i := range f.pages {
 			if stored += m.pages[i].storedBytes(); m.pages[i].form != m.pages[f.pages[0]].form {
-				p.failf("the pages of time point %d differ in size or type", t)
+				return fmt.Errorf("the pages of time point %d differ in size or type", t)
 			}
 		}
-		if stored > p.size {
-			p.failf("the TIFF is damaged: the blocks of time point %d overlap", t)
+		if stored > 2*m.size { // a page may be borrowed
+			return fmt.Errorf("the TIFF is damaged: the blocks of time point %d overlap", t)
 		}
 		l := m.Layout(t)
-		p.check(limit.Image(l.W, l.H, l.Planes()*l.Type.Size()))
+		if err := limit.Image(l.W, l.H, l.Planes()*l.Type.Size()); err != nil {
+			return err
+		}
 	}
+	return nil
 }
 
 // Len returns the number of time points.
 func (m *Metadata) Len() int { return len(m.frames) }
 
-// Series returns how many time points each stage position or other image of an
-// OME-TIFF has, and nil for other files. The series follow one another.
+// Series returns how many time points each stage position or other image of the file has. The series follow one another.
 func (m *Metadata) Series() []int {
 	var lengths []int
 	for _, s := range m.series {
-		lengths = append(lengths, len(s.frames))
+		lengths = append(lengths, m.grouped(s).T)
 	}
 	return lengths
 }
+
+// Axes returns the lengths of the first series' axes, as the file or the user gives them.
+func (m *Metadata) Axes() stack.Grid { return m.series[0].Grid }
+
+// ToWorld returns the size of a voxel in millimetres, or zero if the file is not calibrated.
+func (m *Metadata) ToWorld() group.Transform { return m.toWorld }
 
 // Select returns a reader of series i alone.
 func (r *Reader) Select(i int) *Reader { return &Reader{file: r.file, Metadata: r.only(r.series[i])} }
@@ -138,8 +163,25 @@ func (r *Reader) Select(i int) *Reader { return &Reader{file: r.file, Metadata: 
 // ByPage returns a reader that takes every page for a time point, whatever axes the file claims.
 func (r *Reader) ByPage() *Reader {
 	m := *r.Metadata
-	m.frames, m.series = denseGrid(len(m.pages), 1, 1), nil
+	m.series = []series{{Grid: stack.Dense(len(m.pages), 1, 1)}}
+	m.group(false)
 	return &Reader{file: r.file, Metadata: &m}
+}
+
+// Whole returns a reader to which slices with no time axis are one volume. Otherwise each is a time point.
+func (r *Reader) Whole() (*Reader, error) {
+	m := *r.Metadata
+	m.group(true)
+	return &Reader{file: r.file, Metadata: &m}, m.checkFrames()
+}
+
+// Suits reports whether a stack that starts with the image can keep the file's axes and calibration.
+func (m *Metadata) Suits(first *raster.Image) bool {
+	own := m.Layout(0)
+	if first.ToWorld.Det() != 0 && first.ToWorld.Linear != m.toWorld.Linear {
+		return false
+	}
+	return m.indexed(0) || first.Slices == own.Slices && first.Channels == own.Channels && first.Type == own.Type
 }
 
 // Layout describes time point t as stored, before any palette is looked up.
@@ -168,7 +210,7 @@ func (r *Reader) Image(t int) (*raster.Image, error) {
 			return nil, err
 		}
 	}
-	if r.indexed(t) {
+	if m.ToWorld = r.toWorld; r.indexed(t) {
 		palette := r.pages[pages[0]].palette(r.dialect)
 		return raster.FromPaletted(&image.Paletted{Pix: m.Data, Stride: m.W, Rect: image.Rect(0, 0, m.W, m.H), Palette: palette}), nil
 	}

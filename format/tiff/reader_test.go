@@ -132,7 +132,7 @@ func TestRefusals(t *testing.T) {
 	for want, data := range map[string][]byte{
 		"not a TIFF":       []byte("GIF89a"),
 		"loop":             loop,
-		"Zstandard":        handmade([]byte{1}, tagCompression, 50000),
+		"LERC":             handmade([]byte{1}, tagCompression, 34887),
 		"CIELAB":           handmade([]byte{1}, tagPhotometric, 8),
 		"16-bit floating":  handmade([]byte{1, 2}, tagBits, 16, tagSampleFormat, floating),
 		"past the limit":   handmade([]byte{1}, tagWidth, 1<<30, tagHeight, 1<<30),
@@ -197,7 +197,7 @@ func TestPublicFiles(t *testing.T) {
 	if root == "" {
 		t.Skip("CONGEAL_DATA is not set")
 	}
-	rare := map[string]string{"logluv-3c-16b.tiff": "SGILog", "shapes_zstd.tif": "Zstandard", "testfax4.tiff": "CCITT Group 4"}
+	rare := map[string]string{"logluv-3c-16b.tiff": "SGILog", "testfax4.tiff": "CCITT Group 4"}
 	for _, path := range must(filepath.Glob(filepath.Join(root, "formats", "*", "*.tif*"))) {
 		data := must(os.ReadFile(path))
 		var m *raster.Image

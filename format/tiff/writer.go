@@ -21,14 +21,15 @@ type Writer struct {
 	count int
 	like  *Metadata
 
-	first       raster.Layout
-	description string
-	described   convention
-	pages       []writtenPage
-	frames      int   // written so far
-	start, end  int64 // of the pixels
-	classicEnd  int64 // the last offset that 32 bits can hold
-	scratch     []byte
+	first        raster.Layout
+	descriptions []string
+	calibration  []field // for pages that copy none
+	described    convention
+	pages        []writtenPage
+	frames       int   // written so far
+	start, end   int64 // of the pixels
+	classicEnd   int64 // the last offset that 32 bits can hold
+	scratch      []byte
 }
 
 // A writtenPage is what a directory has to say.
@@ -56,14 +57,17 @@ func (w *Writer) Write(m *raster.Image) error {
 	if w.frames == 0 && w.reusesDescription() && w.like.indexed(0) && m.Indexed == nil {
 		w.like = nil // the description is of indices, and these are colours
 	}
+	if w.frames == 0 && w.like == nil && m.ToWorld.Det() != 0 {
+		w.calibration = w.resolutionFields(m.ToWorld)
+	}
 	pages, data, err := w.pagesOf(m)
 	if err == nil && w.frames == 0 {
-		err = w.begin(m.Layout, pages)
+		err = w.begin(m, pages)
 	}
 	if err != nil {
 		return err
 	}
-	if w.described != plain && m.Layout != w.first && (!w.reusesDescription() || w.described == shaped || m.Layout != w.like.Layout(w.frames)) {
+	if w.described != plain && m.Layout != w.first && (!w.reusesDescription() || w.isOneArray() || m.Layout != w.like.Layout(w.frames)) {
 		return fmt.Errorf("time point %d differs from the first in size or type, which a stack with axes cannot hold", w.frames)
 	}
 	for k, g := range pages {
@@ -74,7 +78,7 @@ func (w *Writer) Write(m *raster.Image) error {
 		} else {
 			w.pages = append(w.pages, g)
 		}
-		if w.described == shaped { // tifffile reads the pixels as one array
+		if w.isOneArray() {
 			g.offset = w.start + int64(index)*size
 		}
 		if _, err := w.file.WriteAt(stored, g.offset); err != nil {
@@ -86,11 +90,16 @@ func (w *Writer) Write(m *raster.Image) error {
 	return nil
 }
 
+// isOneArray reports whether readers take the pixels for one run of pages, in the order of the directories.
+func (w *Writer) isOneArray() bool {
+	return w.described == shaped || w.reusesDescription() && (w.described == imageJ || len(w.descriptions) > 1)
+}
+
 func (w *Writer) reusesDescription() bool { return w.like != nil && w.like.described != plain }
 
 // pagesOf returns the pages that hold an image, and their samples.
 func (w *Writer) pagesOf(m *raster.Image) ([]writtenPage, []byte, error) {
-	var kept []field
+	kept := slices.Clip(w.calibration)
 	if w.like != nil && !w.like.indexed(w.frames) {
 		pages, err := w.pagesLike(m.Layout)
 		return pages, m.Data, err
@@ -142,23 +151,23 @@ func (w *Writer) pagesLike(l raster.Layout) (pages []writtenPage, err error) {
 }
 
 // begin settles the description, and leaves room before the pixels for the first directory.
-func (w *Writer) begin(l raster.Layout, pages []writtenPage) (err error) {
-	w.first = l
+func (w *Writer) begin(m *raster.Image, pages []writtenPage) (err error) {
+	w.first, w.descriptions = m.Layout, []string{""}
 	leading := pages[0]
 	switch {
 	case w.reusesDescription():
 		w.described, w.pages = w.like.described, make([]writtenPage, len(w.like.pages))
-		w.description, err = w.like.describe(l.W, l.H)
+		if w.descriptions[0], err = w.like.describe(m.W, m.H); w.like.second != "" && len(w.like.series) == 1 {
+			w.descriptions = append(w.descriptions, w.like.second)
+		}
 		leading.kept = slices.Concat(leading.kept, w.like.pages[0].kept)
-	case len(pages) > 1:
-		w.described = imageJ
-		w.description = fmt.Sprintf("ImageJ=1.11a\nimages=%d\nchannels=%d\nslices=%d\nframes=%d\nhyperstack=true\nmode=grayscale\n",
-			w.count*len(pages), len(pages)/l.Slices, l.Slices, w.count)
+	case len(pages) > 1 || w.calibration != nil && m.Indexed == nil:
+		w.described, w.descriptions[0] = imageJ, describeImageJ(w.count, m.Slices, len(pages)/m.Slices, spacingLines(m.ToWorld))
 	case w.like != nil && conventionOf(w.like.description) == plain:
-		w.description = w.like.description
+		w.descriptions[0] = w.like.description
 	}
 	widest := dialect{word: 8}
-	w.start = int64(16+len(widest.appendDirectory(nil, leading.fields(widest, w.description), 0, false))+256) &^ 15
+	w.start = int64(16+len(widest.appendDirectory(nil, leading.fields(widest, w.descriptions...), 0, false))+256) &^ 15
 	w.end = w.start
 	return err
 }
@@ -204,7 +213,7 @@ func (w *Writer) Close() error {
 		head = w.appendNumber(head, 2, 42)
 	}
 	head = w.appendNumber(head, w.word, uint64(2*w.word))
-	fields := w.pages[0].fields(w.dialect, w.description)
+	fields := w.pages[0].fields(w.dialect, w.descriptions...)
 	if head = w.appendDirectory(head, fields, 0, false); len(rest) > 0 {
 		copy(head[2*w.word+w.countSize()+len(fields)*w.fieldSize():], w.appendNumber(nil, w.word, uint64(w.end+w.end%2)))
 	}
@@ -221,7 +230,7 @@ func (w *Writer) Close() error {
 // laterDirectories returns all but the first, for the even offset that follows the pixels.
 func (w *Writer) laterDirectories() (b []byte) {
 	for i, g := range w.pages[1:] {
-		b = w.appendDirectory(b, g.fields(w.dialect, ""), w.end+w.end%2, i+2 < len(w.pages))
+		b = w.appendDirectory(b, g.fields(w.dialect), w.end+w.end%2, i+2 < len(w.pages))
 	}
 	return b
 }

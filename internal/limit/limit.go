@@ -17,8 +17,11 @@ const (
 	Depth      = 8       // folders within folders
 )
 
-// Deflate is the most that one byte of a zlib or gzip stream can unpack to.
-const Deflate = 1032
+// The most that one byte of a compressed stream can unpack to.
+const (
+	Deflate   = 1032
+	Zstandard = 1 << 15 // a block of 128 KiB can be a run, stored in four bytes
+)
 
 // Image checks the size of an image of w x h pixels that takes pixelBytes for each.
 func Image(w, h, pixelBytes int) error {

@@ -9,11 +9,12 @@ var formats = [][]string{
 	{".png"}, {".jpg", ".jpeg", ".jpe", ".jfif"}, {".pgm", ".ppm", ".pnm", ".pbm"}, {".bmp"}, {".gif"},
 	{".tif", ".tiff", ".btf", ".tf8", ".stk"},
 	{".npy"}, {".idx", ".idx.gz", ".idx3", "-ubyte", "-ubyte.gz"},
-	{".nii", ".nii.gz"}, {".nrrd", ".seg.nrrd"},
+	{".nii", ".nii.gz"}, {".nrrd", ".seg.nrrd"}, {".mrc", ".mrcs", ".st", ".ali", ".rec", ".map"}, {".zarr", ".ome.zarr"},
 	{".ply"}, {".obj"}, {".vtk"}, {".stl"}, {".off"},
 	{".csv"}, {".tsv", ".tab"}, {".txt", ".dat", ".asc"}, {".xyz"},
 	{".tps"}, {".particles"}, {".mrk.json"}, {".fcsv"},
 	{".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm", ".mpg", ".mpeg", ".wmv", ".mts", ".flv", ".ogv"},
+	{".nd2"}, {".czi"}, {".lif"}, {".fits", ".fit", ".fts", ".fits.gz", ".fits.fz"}, {".dcm", ".dicom", ".ima"}, {".h5", ".hdf5", ".hdf", ".nwb"},
 }
 
 // Extension returns the longest known extension that a path has in any letter case, in lower case,

@@ -15,6 +15,12 @@ import (
 // recordName is the hidden file that lists what congeal wrote, a line of size and quoted name for each file.
 const recordName = ".congeal-files"
 
+// IsRecord reports whether a file is congeal's list of what it wrote.
+func IsRecord(path string) bool { return strings.HasSuffix(path, recordName) }
+
+// IsOutput reports whether a folder is one that congeal wrote.
+func IsOutput(folder string) bool { return exists(filepath.Join(folder, recordName)) }
+
 // A swap moves earlier files aside and new ones in. It is saved as a journal
 // first, so that it can be undone after a failure or, by the next run, after a kill.
 type swap struct {

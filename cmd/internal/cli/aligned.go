@@ -44,13 +44,13 @@ func (j *job) openSeries(o *warping, paths ...string) (*format.Collection, error
 	return items, items.SelectMovie(o.series)
 }
 
-// writeAligned adds the aligned images to the output folder: aligned.tif for a stack, and otherwise aligned/.
+// writeAligned adds the aligned images to the output folder: one file for a stack, such as aligned.tif, and otherwise aligned/.
 func (j *job) writeAligned(items *format.Collection, table transforms.Table, o *warping) error {
 	if j.resultsOnly {
 		return nil
 	}
 	if items.IsStack() {
-		return j.writeMoved("aligned.tif", items, table, o.ApplyOptions)
+		return j.writeMoved("aligned"+items.StackExtension(), items, table, o.ApplyOptions)
 	}
 	return j.writeMoved("aligned", items, table, o.ApplyOptions)
 }

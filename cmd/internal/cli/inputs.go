@@ -10,12 +10,18 @@ import (
 func (j *job) inputFlags(cmd *cobra.Command) {
 	choiceFlag(cmd, &j.reading.As, "as", "how to read the input (default: by an array's shape, and by what most files in a folder hold)",
 		format.Images, format.Points, format.Clips)
+	cmd.Flags().StringVar(&j.reading.Axes, "axes", "", "the `letters` of a stack's axes, slowest first, such as TCYX (default: what the file says)")
+	cmd.Flags().StringVar(&j.reading.Sizes, "sizes", "", "`lengths` with which to split a flat series of planes, such as C=2,Z=30")
+	cmd.Flags().StringVar(&j.reading.Label, "label", "", "keep only this `label` of a segmentation: a number or a segment's name, or several with commas")
 	cmd.Flags().BoolVar(&j.reading.SkipUnreadable, "skip-unreadable", false, "give an unreadable file the status 'unreadable' and go on")
 }
 
 // open returns the items at the paths. The job protects their files from its
 // output, closes them when it ends, and says in its summary how they were read.
 func (j *job) open(paths ...string) (*format.Collection, error) {
+	if err := j.reading.Validate(); err != nil {
+		return nil, usageError{err}
+	}
 	prepareHeap()
 	items, err := format.Open(paths, j.reading)
 	if err != nil {

@@ -12,8 +12,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/congeal/congeal/format/internal/voxels"
+	"github.com/congeal/congeal/format/stack"
 	"github.com/congeal/congeal/item"
 	"github.com/congeal/congeal/mesh"
+	"github.com/congeal/congeal/raster"
 )
 
 // A Decoder reads one format.
@@ -156,6 +159,32 @@ func Gzip(data string) string {
 	_, _ = io.WriteString(w, data) // memory does not fail
 	_ = w.Close()
 	return out.String()
+}
+
+// Masks makes a decoder of segmentations from a format's function that opens an array.
+func Masks(open func(*io.SectionReader) (stack.Array, error)) func([]byte) (mesh.Mask, error) {
+	return func(data []byte) (mesh.Mask, error) {
+		a, m, err := FirstImage(open, data)
+		if err != nil {
+			return mesh.Mask{}, err
+		}
+		return voxels.Object(m, a.Labels)
+	}
+}
+
+// FirstImage returns the array in a file, and its first time point.
+func FirstImage(open func(*io.SectionReader) (stack.Array, error), data []byte) (stack.Array, *raster.Image, error) {
+	a, err := open(io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))))
+	if err != nil {
+		return a, nil, err
+	}
+	r, err := stack.NewReader(a, stack.Override{})
+	if err != nil {
+		return a, nil, err
+	}
+	defer r.Close()
+	m, err := r.Image(0)
+	return a, m, err
 }
 
 // FuzzVolume checks that whatever volume is read has a closed surface, or axes that are refused.

@@ -1,106 +1,35 @@
-// Package voxels decides which voxels of a stored volume are the object.
+// Package voxels decides which voxels of a segmented volume are the object.
 package voxels
 
 import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"math"
 	"slices"
 
-	"github.com/congeal/congeal/format/internal/scan"
-	"github.com/congeal/congeal/internal/limit"
 	"github.com/congeal/congeal/mesh"
+	"github.com/congeal/congeal/raster"
 )
 
-// A Layout is how a volume is stored: layers fastest, then the mask's three axes in order.
-type Layout struct {
-	mesh.Mask // without Inside
-	Layers    int
-	Type      scan.Type
-	Encoding  scan.Encoding // a byte order
-	// A voxel's value is Slope*stored + Intercept, unless Slope is zero.
-	Slope, Intercept float64
+// A Label is one value of a segmentation. Overlapping segments lie in layers, which are its channels.
+type Label struct {
+	Value float64
+	Layer int // or -1 for any
 }
 
-// Count returns the number of stored values, if it is within the limit.
-func (l Layout) Count() (int, error) {
-	count := 1
-	for _, n := range append(l.Size[:], l.Layers) {
-		if n < 1 {
-			return 0, fmt.Errorf("a volume of %v voxels is empty", l.Size)
-		}
-		if n > limit.Side || count*n > min(MaxVoxels, limit.ItemBytes/l.Type.Size()) {
-			return 0, fmt.Errorf("a volume of %v voxels is past the limit of %d voxels or %d GiB", l.Size, MaxVoxels, limit.ItemBytes>>30)
-		}
-		count *= n
+// Object returns every label but the background or, of probabilities, the voxels over a half.
+// If the file declares that it holds labels, the background is 0. Otherwise the corners may say better.
+func Object(m *raster.Image, declared bool) (mesh.Mask, error) {
+	background := 0.0
+	if !declared {
+		background = cornerValue(m)
 	}
-	return count, nil
-}
-
-// MaxVoxels is the size of the largest volume.
-const MaxVoxels = 1 << 31
-
-// Read returns the object in the voxels that come next in r.
-func (l Layout) Read(r io.Reader) (mesh.Mask, error) {
-	count, err := l.Count()
-	if err != nil {
-		return mesh.Mask{}, err
-	}
-	// The buffer grows with what is really there, not with what the header claims.
-	// Asking for one byte more makes a compressed stream check its sum.
-	size := count * l.Type.Size()
-	raw, err := io.ReadAll(io.LimitReader(r, int64(size)+1))
-	if len(raw) < size && (err == nil || errors.Is(err, io.ErrUnexpectedEOF)) {
-		err = fmt.Errorf("the file is cut off after %d of %d voxels", len(raw)/l.Type.Size(), count)
-	}
-	if err != nil {
-		return mesh.Mask{}, err
-	}
-	return l.segment(raw[:size])
-}
-
-func (l Layout) value(raw []byte, i int) float64 {
-	v := l.Encoding.Decode(l.Type, raw[i*l.Type.Size():])
-	if l.Slope != 0 {
-		v = l.Slope*v + l.Intercept
-	}
-	if math.IsNaN(v) {
-		return 0
-	}
-	return v
-}
-
-// background returns the value that all eight corners share, or else zero.
-func (l Layout) background(raw []byte) float64 {
-	for corner := range 8 {
-		at := 0
-		for d := 2; d >= 0; d-- {
-			at = at*l.Size[d] + (corner>>d&1)*(l.Size[d]-1)
-		}
-		if l.value(raw, at*l.Layers) != l.value(raw, 0) {
-			return 0
-		}
-	}
-	return l.value(raw, 0)
-}
-
-// A census is what one pass learns of the values that are not background.
-type census struct {
-	low, high      float64
-	fractions      bool
-	pairs, changes int // of neighbours along a row: all, and those that differ
-}
-
-// segment takes every label but the background or, of probabilities, those over a half.
-func (l Layout) segment(raw []byte) (mesh.Mask, error) {
-	background := l.background(raw)
-	mask, c := l.mark(raw, func(v float64) bool { return v != background })
+	mask, c := mark(m, func(v float64, _ int) bool { return v != background })
 	const rounding = 0.01 // of probabilities stored as scaled integers
 	switch {
 	case c.fractions && c.low > -rounding && c.high < 1+rounding:
-		mask, _ = l.mark(raw, func(v float64) bool { return v > 0.5 })
+		mask, _ = mark(m, func(v float64, _ int) bool { return v > 0.5 })
 	case c.pairs > 100 && 2*c.changes > c.pairs:
 		return mesh.Mask{}, fmt.Errorf("the volume holds grey values from %.4g to %.4g, not labels; segment it first", c.low, c.high)
 	}
@@ -110,40 +39,82 @@ func (l Layout) segment(raw []byte) (mesh.Mask, error) {
 	return mask, nil
 }
 
-func (l Layout) mark(raw []byte, inside func(float64) bool) (mesh.Mask, census) {
-	mask, c := l.Mask, census{low: math.Inf(1), high: math.Inf(-1)}
-	mask.Inside = make([]bool, l.Size[0]*l.Size[1]*l.Size[2])
-	length := l.Size[0] * l.Layers
-	var blank []byte // the last row with no object: most rows are the same
-	for y := range l.Size[1] * l.Size[2] {
-		row := raw[y*length*l.Type.Size():][:length*l.Type.Size()]
-		if bytes.Equal(row, blank) {
-			continue
+// Select returns the voxels that have one of the labels.
+func Select(m *raster.Image, labels []Label) (mesh.Mask, error) {
+	mask, _ := mark(m, func(v float64, layer int) bool {
+		return slices.Contains(labels, Label{v, layer}) || slices.Contains(labels, Label{v, -1})
+	})
+	if slices.Contains(mask.Inside, true) {
+		return mask, nil
+	}
+	_, c := mark(m, func(float64, int) bool { return true })
+	return mesh.Mask{}, fmt.Errorf("nothing in it has the label %v; its values run from %.4g to %.4g", labels[0].Value, c.low, c.high)
+}
+
+func value(t raster.Type, raw []byte, i int) float64 {
+	if v := t.Get(raw[i*t.Size():]); !math.IsNaN(v) {
+		return v
+	}
+	return 0
+}
+
+// cornerValue returns the value that all eight corners share, or else zero.
+func cornerValue(m *raster.Image) float64 {
+	first := value(m.Type, m.Data, 0)
+	for corner := range 8 {
+		x, y, z := corner&1*(m.W-1), corner>>1&1*(m.H-1), corner>>2*(m.Slices-1)
+		if value(m.Type, m.PlaneBytes(z*m.Channels), y*m.W+x) != first {
+			return 0
 		}
-		marks, previous := mask.Inside[y*l.Size[0]:][:l.Size[0]], math.NaN()
-		for i := range length {
-			v := l.value(row, i)
-			if !inside(v) {
-				previous = math.NaN()
+	}
+	return first
+}
+
+// A census is what one pass learns of the values that are inside.
+type census struct {
+	low, high      float64
+	fractions      bool
+	pairs, changes int // of neighbours along a row: all, and those that differ
+}
+
+func mark(m *raster.Image, inside func(v float64, layer int) bool) (mesh.Mask, census) {
+	mask := mesh.Mask{Size: [3]int{m.W, m.H, m.Slices}, Inside: make([]bool, m.W*m.H*m.Slices), Origin: m.ToWorld.Shift}
+	for d, row := range m.ToWorld.Linear {
+		mask.Steps[0][d], mask.Steps[1][d], mask.Steps[2][d] = row[0], row[1], row[2]
+	}
+	c := census{low: math.Inf(1), high: math.Inf(-1)}
+	for p := range m.Planes() {
+		var blank []byte // the last row with no object: most rows are the same
+		for y := range m.H {
+			row := m.PlaneBytes(p)[y*m.W*m.Type.Size():][:m.W*m.Type.Size()]
+			if bytes.Equal(row, blank) {
 				continue
 			}
-			marks[i/l.Layers] = true
-			c.add(v, previous, l.Layers == 1)
-			previous = v
-		}
-		if !slices.Contains(marks, true) {
-			blank = row
+			marks, previous := mask.Inside[(p/m.Channels*m.H+y)*m.W:][:m.W], math.NaN()
+			for x := range marks {
+				v := value(m.Type, row, x)
+				if !inside(v, p%m.Channels) {
+					previous = math.NaN()
+					continue
+				}
+				marks[x] = true
+				c.add(v, previous)
+				previous = v
+			}
+			if !slices.Contains(marks, true) {
+				blank = row
+			}
 		}
 	}
 	return mask, c
 }
 
-func (c *census) add(v, previous float64, neighbours bool) {
+func (c *census) add(v, previous float64) {
 	if v != previous {
 		c.low, c.high = min(c.low, v), max(c.high, v)
 		c.fractions = c.fractions || v != math.Trunc(v)
 	}
-	if neighbours && !math.IsNaN(previous) {
+	if !math.IsNaN(previous) {
 		c.pairs++
 		if v != previous {
 			c.changes++
