@@ -10,10 +10,13 @@ import (
 // MaxSMO is the most points that [SMO] takes: its memory grows as their square, and its time faster.
 const MaxSMO = 256
 
+// DefaultPenalty is where λ ends in [SMO], in squared spacings of the points.
+const DefaultPenalty = 0.02
+
 // smoStages lists s, and λ as a share of the grain. While λ is negative the cost is strictly
 // convex and mass stays spread, so that steps on four entries can still reach any matrix.
 var smoStages = [...]struct{ softness, penalty float64 }{
-	{1, -3}, {0.6, -2.3}, {0.3, -1.6}, {0.1, -0.8}, {0.02, -0.25}, {0, -0.05}, {0, 0.02},
+	{1, -3}, {0.6, -2.3}, {0.3, -1.6}, {0.1, -0.8}, {0.02, -0.25}, {0, -0.05}, {0, DefaultPenalty},
 }
 
 // smoWarmStage is where a given start joins: the stages before it, the costliest, would only forget it.
@@ -31,6 +34,11 @@ const smoWarmStage = 2
 // exchange of two partners improves it. Which such optimum it is can turn on the last bit, and
 // so on the processor. Choose it to study the paper's method; [Auction] is far faster.
 func SMO(ctx context.Context, a, b []float64, dim int, start []int32) ([]int32, error) {
+	return PenalisedSMO(ctx, a, b, dim, start, DefaultPenalty)
+}
+
+// PenalisedSMO is [SMO] with λ ending at the given penalty. A larger one settles on a permutation sooner, and as a rule on a worse one.
+func PenalisedSMO(ctx context.Context, a, b []float64, dim int, start []int32, penalty float64) ([]int32, error) {
 	if err := checkSMO(a, b, dim, start); err != nil {
 		return nil, err
 	}
@@ -47,7 +55,7 @@ func SMO(ctx context.Context, a, b []float64, dim int, start []int32) ([]int32, 
 	r := newRelaxation(reordered(a, own, p.a.centre, p.a.scale), reordered(b, own, p.b.centre, p.b.scale), dim, start)
 	sweeps := 2 + r.n/32
 	for _, stage := range stages {
-		r.weigh(stage.softness, stage.penalty*grain)
+		r.weigh(stage.softness, (stage.penalty+(1-stage.softness)*(penalty-DefaultPenalty))*grain)
 		for range sweeps {
 			if ctx.Err() != nil || r.sweep() <= 0 {
 				break

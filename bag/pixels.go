@@ -2,6 +2,7 @@ package bag
 
 import (
 	"math"
+	"slices"
 
 	"github.com/congeal/congeal/raster"
 )
@@ -9,31 +10,45 @@ import (
 // FromPixels returns n tuples (x, y, intensity) spread evenly over a picture: its
 // own pixels, if it has just n. It returns an empty bag if the picture is uniform.
 func FromPixels(picture *raster.Plane, n int) Bag {
-	lo, hi := picture.Range()
-	if !(lo < hi) {
+	if lo, hi := picture.Range(); !(lo < hi) {
 		return Bag{}
 	}
-	known, filled := raster.NewPlane(picture.W, picture.H), picture.Clone()
-	grid := Bag{Dim: 2}
-	for i, v := range picture.Pix {
-		if v >= lo && v <= hi {
-			known.Pix[i] = 1
-			if len(picture.Pix) == n {
-				grid.Data = append(grid.Data, float64(i%picture.W), float64(i/picture.W))
-			}
-		} else {
-			filled.Pix[i] = 0
+	return FromChannels([]*raster.Plane{picture}, n)
+}
+
+// FromChannels returns n tuples (x, y, and a value from each plane) spread evenly over the pixels that
+// are finite in all planes: those very pixels, if there are just n. It returns an empty bag if there are none.
+func FromChannels(planes []*raster.Plane, n int) Bag {
+	known, grid, count := raster.NewPlane(planes[0].W, planes[0].H), Bag{Dim: 2}, 0
+	for i := range known.Pix {
+		if slices.ContainsFunc(planes, func(p *raster.Plane) bool { return p.Pix[i]-p.Pix[i] != 0 }) {
+			continue
+		}
+		if known.Pix[i], count = 1, count+1; count <= n {
+			grid.Data = append(grid.Data, float64(i%known.W), float64(i/known.W))
 		}
 	}
-	if grid.Len() != n {
-		grid = FromInk(known, n)
-		sigma := 0.4 * math.Sqrt(max(float64(len(picture.Pix))/float64(n), 1))
-		known, filled = known.Blur(sigma), filled.Blur(sigma)
+	if count == 0 {
+		return Bag{}
 	}
-	tuples := New(n, 3)
-	for j := range n {
-		x, y := grid.At(j)[0], grid.At(j)[1]
-		copy(tuples.At(j), []float64{x, y, float64(filled.Bilinear(x, y) / max(known.Bilinear(x, y), 1e-6))})
+	smooth := func(p *raster.Plane) *raster.Plane { return p }
+	if count != n {
+		grid = FromInk(known, n)
+		smooth = func(p *raster.Plane) *raster.Plane { return p.Blur(0.4 * math.Sqrt(max(float64(count)/float64(n), 1))) }
+	}
+	tuples, weights := New(n, 2+len(planes)), smooth(known)
+	for c, plane := range planes {
+		filled := plane.Clone()
+		for i, k := range known.Pix {
+			if k == 0 {
+				filled.Pix[i] = 0
+			}
+		}
+		filled = smooth(filled)
+		for j := range n {
+			x, y, tuple := grid.At(j)[0], grid.At(j)[1], tuples.At(j)
+			tuple[0], tuple[1], tuple[2+c] = x, y, float64(filled.Bilinear(x, y)/max(weights.Bilinear(x, y), 1e-6))
+		}
 	}
 	return tuples
 }

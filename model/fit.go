@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/congeal/congeal/item"
@@ -40,12 +41,18 @@ func newFit(items item.Collection, o Options) (*core.Fit, error) {
 	if err != nil {
 		return nil, err
 	}
+	if o.Spatial == cmp.Or(min(core.PointsOf(sample[0]).Dim, 3), 2) {
+		o.Spatial = 0 // it is what every kind takes for these items
+	}
 	if o.Kind == "" {
 		if o.Kind, err = kindFor(sample, o); err != nil {
 			return nil, err
 		}
 	}
 	method, err := methodOf(o.Kind)
+	if err == nil {
+		err = core.CheckUse(o, method)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -22,3 +22,6 @@ type Canvas = core.Canvas
 func (m *Model) state() *core.Model { return (*core.Model)(m) }
 
 func (m *Model) method() core.Method { return methods[m.Kind] }
+
+// TakesMasks reports whether the model reads the alpha channel of an image, such as [Masked] adds, as its object.
+func (m *Model) TakesMasks() bool { return m.method().TakesMasks(m.state()) }

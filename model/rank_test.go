@@ -1,7 +1,6 @@
 package model_test
 
 import (
-	"bytes"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -167,14 +166,7 @@ func TestSmallModelsSaySoAndLargerOnesKeepTheirRanks(t *testing.T) {
 	for count := 2; count <= model.FewestToRank+1; count++ {
 		items := population(lobes).ordinary(r, count)
 		result, all := mustFit(t, items, smallOptions(model.Points))
-		var file bytes.Buffer
-		if err := result.Model.Encode(&file); err != nil {
-			t.Fatal(err)
-		}
-		m, err := model.Decode(file.Bytes())
-		if err != nil {
-			t.Fatal(err)
-		}
+		m := reopened(t, result.Model)
 		own, can := mustProject(t, m, items), count >= model.FewestToRank
 		if m.CanRank() != can || math.IsNaN(all[0].Rank) == can || countFlagged(own) > 0 || own[0].Oddness != mustProject(t, result.Model, items[:1])[0].Oddness {
 			t.Errorf("%d items: rank %v, and %d of its own items are flagged", count, all[0].Rank, countFlagged(own))

@@ -15,6 +15,7 @@ type Flag = core.Flag
 const (
 	Odd     = core.Odd     // its Rank is above OddRank
 	OddSize = core.OddSize // it is far larger or smaller than the rest, as if in other units
+	Strays  = core.Strays  // lone points far from the rest were left out
 )
 
 const (

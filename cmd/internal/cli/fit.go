@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
@@ -33,6 +34,9 @@ aligned.npy (the same without the pose), scores.csv and report.html.`,
 		options.Seed = j.seed
 		if err := options.Validate(); err != nil {
 			return usageError{err}
+		}
+		if region := options.Photo.Region; masks.path != "" && (region != "" && region != model.AlphaRegion || options.Photo.Threshold != 0) {
+			return usageError{errors.New("--mask is the region: leave out --region and --threshold")}
 		}
 		files, err := j.open(args...)
 		if err != nil {
@@ -81,6 +85,9 @@ func fitFlags(cmd *cobra.Command) *model.Options {
 	flags.IntVar(&o.Modes, "modes", 0, "size of the subspace (default: from the data)")
 	flags.IntVar(&o.Points, "points", 0, "tuples in each bag (default: from the data)")
 	flags.IntVar(&o.Spatial, "spatial", 0, "how many of a point's first coordinates the pose moves, as in 2 for x, y, intensity (default: up to 3)")
+	flags.Float64Var(&o.E1, "e1", 0, "ε₁ of the subspace criterion log|C + ε₁I| + ε₂ tr C, in squared units (default: from the data)")
+	flags.Float64Var(&o.E2, "e2", 0, "ε₂ of that criterion (default: 0.01/ε₁)")
+	flags.Float64Var(&o.Lambda, "lambda", 0, "λ, the push of --solver smo towards a permutation, in squared spacings of the points (default 0.02)")
 	flags.BoolVar(&o.Mirror, "mirror", false, "items may be mirror images of each other")
 	flags.BoolVar(&o.Exact, "exact", false, "pure permutations: keep each point set's own tuples, with no resampling or smoothing")
 	return o

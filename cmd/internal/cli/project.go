@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"fmt"
+
 	"github.com/spf13/cobra"
 )
 
@@ -23,6 +25,9 @@ photographs, departure/ has a map of where each departs from the model.`,
 		m, err := readModel(args[0])
 		if err != nil {
 			return err
+		}
+		if masks.path != "" && !m.TakesMasks() {
+			return fmt.Errorf("--mask has no use with %s, which was fitted without masks", args[0])
 		}
 		files, err := j.open(args[1:]...)
 		if err != nil {

@@ -12,12 +12,12 @@ import (
 // verdicts gathers the items of a fit or projection that carry a flag.
 type verdicts struct {
 	model.Tally
-	odd, sized []flagged
+	odd, sized, strays []flagged
 }
 
 type flagged struct {
 	name  string
-	value float64 // its oddness, or its size over the usual
+	value float64 // its oddness, its size over the usual, or its count of strays
 }
 
 func (v *verdicts) add(name string, f model.Fitted) {
@@ -27,6 +27,9 @@ func (v *verdicts) add(name string, f model.Fitted) {
 	}
 	if slices.Contains(f.Flags, model.OddSize) {
 		v.sized = append(v.sized, flagged{name, f.SizeRatio})
+	}
+	if f.Strays > 0 {
+		v.strays = append(v.strays, flagged{name, float64(f.Strays)})
 	}
 }
 
@@ -46,9 +49,12 @@ func (j *job) sayVerdicts(m *model.Model, v *verdicts) {
 	if len(v.sized) > 0 {
 		j.summary.say("Flagged for size, so check the units of %s.", firstFew(v.sized, "%s (%.3g times the usual)"))
 	}
+	if len(v.strays) > 0 {
+		j.summary.say("Left out lone points, far from the rest, of %s. --exact keeps every point.", firstFew(v.strays, "%s (%.0f)"))
+	}
 	j.summary.set("can_rank", m.CanRank())
 	j.summary.set("unlike", v.Unlike())
-	j.summary.set("flags", map[model.Flag]int{model.Odd: len(v.odd), model.OddSize: len(v.sized)})
+	j.summary.set("flags", map[model.Flag]int{model.Odd: len(v.odd), model.OddSize: len(v.sized), model.Strays: len(v.strays)})
 }
 
 // firstFew lists some items, each by a format that takes its name and value.

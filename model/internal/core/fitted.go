@@ -33,6 +33,8 @@ type Fitted struct {
 	Rank      float64
 	SizeRatio float64 // Size over the training items' median
 	Flags     []Flag
+	// Strays counts the lone points, far from the rest, that were left out.
+	Strays int
 	// Departure is the distance from the model at each tuple. Only projection gives it.
 	Departure []float64
 }

@@ -29,6 +29,8 @@ const (
 type Method interface {
 	// Suits reports whether this kind is the natural one for items like these, under these options.
 	Suits(sample []item.Item, o Options) bool
+	// Uses lists the options that the kind honours. A fit that is given any other is refused.
+	Uses() []Option
 	// Plan sets what the sample decides of f.Model and f.Options, and returns the stages of
 	// the fit. They leave each member with all that a Fitted holds, as a rule by ending in
 	// [Components] and [Scoring]. It is an error if the kind cannot be made from such items.
@@ -44,6 +46,8 @@ type Method interface {
 
 	// Own returns the Points of an item that has only its Aligned tuples and Pose.
 	Own(m *Model, f Fitted) bag.Bag
+	// TakesMasks reports whether the model reads an image's alpha channel as its object.
+	TakesMasks(m *Model) bool
 	// Carry prepares to move finite landmarks, given in the coordinates of a projected item, to others.
 	Carry(m *Model, from Fitted, landmarks bag.Bag) Placer
 	// Preview is a quicker Draw of at most the given longest side. It reports false if there is none.
@@ -62,6 +66,9 @@ type Defaults struct{}
 
 // Own puts the pose back.
 func (Defaults) Own(m *Model, f Fitted) bag.Bag { return f.Aligned.Moved(f.Pose, m.Spatial) }
+
+// TakesMasks holds for a model of drawings, whose ink may be their opacity.
+func (Defaults) TakesMasks(m *Model) bool { return m.Canvas.W > 0 }
 
 // Carry is [FollowTuples].
 func (Defaults) Carry(m *Model, from Fitted, landmarks bag.Bag) Placer {

@@ -47,6 +47,12 @@ type Options struct {
 	Mirror    bool         // items may be mirror images
 	Exact     bool         // pure permutations, with no resampling or smoothing
 	Solver    Solver       // default Auction
+	// E1 and E2 are Jebara's ε₁ and ε₂, of the subspace criterion log|C + ε₁I| + ε₂ tr C. E1 is in
+	// the squared units of the common frame, and E2 in their inverse. Zero scales each to the data.
+	E1, E2 float64
+	// Lambda is where his λ, the solver SMO's push towards a permutation, ends, in squared
+	// spacings of the points. Default assign.DefaultPenalty.
+	Lambda float64
 	// Landmarks pin the correspondence: the same L places on some of the items,
 	// by item index, each in that item's own coordinates.
 	Landmarks map[int]bag.Bag
@@ -76,11 +82,22 @@ func Settle(o *Options) error {
 		return fmt.Errorf("%d points: choose 1 to %d", o.Points, MaxPoints)
 	case o.Spatial < 0 || o.Spatial > 3:
 		return fmt.Errorf("%d spatial coordinates: choose 1 to 3", o.Spatial)
+	case !positive(o.E1) || !positive(o.E2) || !positive(o.Lambda):
+		return fmt.Errorf("e1 %g, e2 %g, lambda %g: each must be positive, or 0 for its default", o.E1, o.E2, o.Lambda)
+	case o.E1+o.E2 > 0 && o.Criterion != SubspaceCriterion:
+		return fmt.Errorf("e1 and e2 have no use with the criterion %q", o.Criterion)
+	case o.Lambda > 0 && o.Solver != SMO:
+		return fmt.Errorf("lambda has no use with the solver %q: it belongs to %q", o.Solver, SMO)
+	case o.Mirror && o.Spatial == 1:
+		return errors.New("mirror images cannot be undone in one spatial coordinate")
 	case o.Mirror && (o.Pose == group.None || o.Pose == group.Translation):
 		return fmt.Errorf("mirror images cannot be undone with pose %q", o.Pose)
 	}
 	return nil
 }
+
+// positive reports whether v is 0, or a positive number that sums can hold.
+func positive(v float64) bool { return v == 0 || v >= 1/MaxCoordinate && v <= MaxCoordinate }
 
 // choose checks that value is allowed. The first allowed is the default.
 func choose[T ~string](what string, value *T, allowed ...T) error {
@@ -141,7 +158,9 @@ func (o *PhotoOptions) settle() error {
 }
 
 // Permutes reports whether the options ask for plain permutations.
-func (o Options) Permutes() bool { return o.Exact || o.Solver != "" && o.Solver != Auction }
+func (o Options) Permutes() bool {
+	return o.Exact || o.Spatial != 0 || o.Solver != "" && o.Solver != Auction
+}
 
 // LeastSide is the shortest side of a working size, in pixels.
 const LeastSide = 4

@@ -16,8 +16,9 @@ type Flag string
 
 // The flags.
 const (
-	Odd     Flag = "odd"  // its Rank is above OddRank
-	OddSize Flag = "size" // it is far larger or smaller than the rest
+	Odd     Flag = "odd"    // its Rank is above OddRank
+	OddSize Flag = "size"   // it is far larger or smaller than the rest
+	Strays  Flag = "strays" // some of its points were left out
 )
 
 const (
@@ -94,6 +95,9 @@ func (m *Model) Judge(f *Fitted) {
 	}
 	if math.Abs(math.Log(f.SizeRatio)) > n.sizeReach {
 		f.Flags = append(f.Flags, OddSize)
+	}
+	if f.Strays > 0 {
+		f.Flags = append(f.Flags, Strays)
 	}
 }
 

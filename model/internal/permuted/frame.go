@@ -108,10 +108,10 @@ func searchedTurn(m *core.Model, own bag.Bag) group.Transform {
 
 // inCommonFrame returns a bag's tuples in the common frame, in their own order.
 func inCommonFrame(m *core.Model, own bag.Bag, pose group.Transform) bag.Bag {
-	if m.Pose == group.None && m.Arrays[intensityWeight] == nil {
+	if m.Pose == group.None && m.Arrays[weightArray] == nil {
 		return own
 	}
-	return weighted(m, own.Moved(pose.Inverse(), m.Spatial), 1)
+	return weighted(m, own.Moved(pose.Inverse(), m.Spatial))
 }
 
 // turnTowards turns ordered tuples in the common frame as near to the target as

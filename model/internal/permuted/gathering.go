@@ -18,14 +18,15 @@ func (*gathering) Next(*core.Fit) rounds.Round { return rounds.Round{Label: "rea
 
 func (*gathering) Step(ctx context.Context, f *core.Fit, c core.Chunk, sum *rounds.Sum) error {
 	bags := baggers[f.Model.Kind]
-	return c.Read(ctx, func(_ int, it item.Item, m *core.Member) (err error) {
+	return c.Read(ctx, func(i int, it item.Item, m *core.Member) (err error) {
+		it, m.Strays = withoutStrays(f.Model, it)
 		m.Pose = group.Identity()
 		if m.Points, err = bags.tuples(f.Model, it, f.Model.Mean.Len()); m.Points.Len() == 0 {
 			m.Status = item.Blank
-		} else {
-			sum.Count("items", 1)
+			return err
 		}
-		return err
+		sum.Count("items", 1)
+		return checkMarks(f, i, it, m.Points)
 	})
 }
 

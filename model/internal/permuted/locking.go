@@ -37,6 +37,7 @@ func (l *locking) Step(ctx context.Context, f *core.Fit, c core.Chunk, sum *roun
 		if len(sum.Lists["rows"]) > 0 {
 			return nil
 		}
+		it, _ = withoutStrays(f.Model, it)
 		own, err := baggers[f.Model.Kind].tuples(f.Model, it, m.Points.Len())
 		if err != nil {
 			return err

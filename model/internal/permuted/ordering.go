@@ -20,6 +20,7 @@ type ordering struct {
 	Fold     int
 	Rejected []bool // by fold, in this sweep
 	Schedule schedule
+	Rows     []int32 // the row of each known landmark; -1 if no item has it
 
 	// The bags' moments about the model's Mean, and the components that they give.
 	Moments  subspace.Moments
@@ -30,6 +31,7 @@ type orderPhase int
 
 const (
 	starting orderPhase = iota
+	pinning
 	surveying
 	sweeping
 	settling
@@ -40,6 +42,7 @@ type orderState struct {
 	Order  []int32
 	Probes []float64
 	Warm   any
+	Pins   []int32 // the tuple at each known landmark; -1 if it is not placed
 	// What to go back to if the fold's move is rejected; nil if it did not move.
 	FormerOrder []int32
 	FormerPose  group.Transform
@@ -65,6 +68,8 @@ func (o *ordering) Step(ctx context.Context, f *core.Fit, c core.Chunk, sum *rou
 	switch o.Phase {
 	case starting:
 		return o.start(ctx, f, c, sum)
+	case pinning:
+		return o.pin(ctx, f, c)
 	case sweeping:
 		return o.sweep(ctx, f, c, sum)
 	}
@@ -93,11 +98,16 @@ func (o *ordering) start(ctx context.Context, f *core.Fit, c core.Chunk, sum *ro
 	for i, m := range c.Active {
 		m.Pose = firstPose(f.Model, m.Points, m.Pose)
 		posed := inCommonFrame(f.Model, m.Points, m.Pose)
-		order, _, err := solvers[f.Options.Solver](ctx, request{item: i, target: f.Model.Mean, tuples: posed})
+		order, _, err := solvers[f.Options.Solver](ctx, request{target: f.Model.Mean, tuples: posed, lambda: f.Options.Lambda})
 		if err != nil {
 			return err
 		}
-		m.Aligned, m.Work = posed.Select(order), &orderState{Order: order}
+		pins, err := nearestRows(ctx, f.Options.Landmarks[i], m.Points)
+		if err != nil {
+			return err
+		}
+		addPins(sum, pins, posed)
+		m.Aligned, m.Work = posed.Select(order), &orderState{Order: order, Pins: pins}
 		simd.AddScaled(sum.Vector("y", len(posed.Data)), 1, m.Aligned.Data)
 		sum.Count("items", 1)
 	}
@@ -108,11 +118,11 @@ func (o *ordering) start(ctx context.Context, f *core.Fit, c core.Chunk, sum *ro
 func (o *ordering) sweep(ctx context.Context, f *core.Fit, c core.Chunk, sum *rounds.Sum) error {
 	var z, changes []float64
 	count := 0
-	for i, m := range c.Active {
+	for _, m := range c.Active {
 		state := m.Work.(*orderState)
 		target := o.Schedule.Criterion.Target(o.Spectrum, f.Model.Mean, m.Aligned, state.Probes)
 		posed := inCommonFrame(f.Model, m.Points, m.Pose)
-		order, warm, err := solvers[f.Options.Solver](ctx, request{i, target, posed, state.Order, state.Warm})
+		order, warm, err := o.solve(ctx, f, state.Pins, request{target, posed, state.Order, state.Warm, f.Options.Lambda})
 		if err != nil {
 			return err
 		}
@@ -141,6 +151,13 @@ func (o *ordering) Reduce(f *core.Fit, total *rounds.Sum) (bool, error) {
 	case starting:
 		f.Model.Mean.Data = total.Vector("y", size)
 		simd.Scale(f.Model.Mean.Data, 1/total.Number("items"))
+		if o.Phase = surveying; total.Vectors[pinsSum] != nil {
+			var err error
+			o.Phase = pinning
+			o.Rows, err = nearestRows(context.Background(), meanPins(total, f.Model.Mean.Dim), f.Model.Mean)
+			return false, err
+		}
+	case pinning:
 		o.Phase = surveying
 	case surveying:
 		o.Moments = subspace.MomentsOf(total, o.Schedule.Modes+1, size)

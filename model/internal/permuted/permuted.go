@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 
 	"github.com/congeal/congeal/assign"
 	"github.com/congeal/congeal/bag"
@@ -27,6 +26,14 @@ type method struct {
 
 func (p method) Suits(sample []item.Item, o core.Options) bool { return p.suits(sample, o) }
 
+func (p method) Uses() []core.Option {
+	return append(p.uses(), core.CriterionOption, core.PointsOption, core.ExactOption, core.SolverOption, core.E1Option, core.E2Option, core.LandmarksOption)
+}
+
+func (p method) TakesMasks(m *core.Model) bool {
+	return p.Defaults.TakesMasks(m) && (m.Canvas.Alpha || m.Arrays[weightArray] == nil)
+}
+
 func (p method) Draw(m *core.Model, tuples bag.Bag) item.Item { return p.draw(m, tuples) }
 
 func (method) States() []any {
@@ -37,14 +44,14 @@ func (method) States() []any {
 const chunkTuples = 1 << 18
 
 func (p method) Plan(f *core.Fit, sample []item.Item) ([]core.Stage, error) {
-	if len(f.Options.Landmarks) > 0 {
-		return nil, fmt.Errorf("landmarks pin shapes and photographs, not bags of %s", f.Model.Kind)
-	}
 	n, dim, err := p.describe(f.Model, sample, f.Options)
 	if err != nil {
 		return nil, err
 	}
-	if f.Options.Solver == core.SMO && !f.Options.Exact {
+	if err := core.CheckKnownLandmarks(f, f.Model.Spatial); err != nil {
+		return nil, err
+	}
+	if f.Options.Solver == core.SMO && (!f.Options.Exact || f.Model.Canvas.W > 0) {
 		n = min(n, assign.MaxSMO/2)
 	}
 	n = cmp.Or(f.Options.Points, n)
@@ -68,11 +75,12 @@ func searchesPose(m *core.Model) bool { return turns(m) && (m.Canvas.W == 0 || m
 const projectionRounds = 30
 
 func (p method) Project(ctx context.Context, m *core.Model, it item.Item) (core.Fitted, error) {
+	it, strays := withoutStrays(m, it)
 	own, err := p.tuples(m, it, m.Mean.Len())
 	if err != nil || own.Len() == 0 {
 		return core.Fitted{Status: item.Blank}, err
 	}
-	f := core.Fitted{Status: item.OK, Pose: firstPose(m, own, searchedTurn(m, own))}
+	f := core.Fitted{Status: item.OK, Strays: strays, Pose: firstPose(m, own, searchedTurn(m, own))}
 	var auction assign.Auction
 	var order []int32
 	// The modes come in gradually, so that the fine ones do not fit a wrong order.
@@ -104,14 +112,11 @@ func plausible(m *core.Model, scores []float64) []float64 {
 }
 
 func (p method) Check(m *core.Model) error {
-	weight, drawn := m.Arrays[intensityWeight], m.Kind != core.Points
-	switch {
-	case len(m.Arrays[frameArray]) != 12 || commonFrame(m).Det() == 0:
+	if len(m.Arrays[frameArray]) != 12 || commonFrame(m).Det() == 0 {
 		return errors.New("the common frame is missing")
-	case drawn && (m.Canvas.W == 0 || m.Spatial != 2), m.Kind == core.Ink && m.Mean.Dim != 2:
-		return errors.New("the canvas is missing")
-	case m.Kind == core.Pixels && (m.Mean.Dim != 3 || len(weight) != 1 || weight[0] <= 0):
-		return errors.New("the weight of intensity is missing")
 	}
-	return nil
+	if m.Arrays[weightArray] != nil {
+		return pixelBags{}.check(m)
+	}
+	return p.check(m)
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/congeal/congeal/item"
 	"github.com/congeal/congeal/model/internal/core"
 	"github.com/congeal/congeal/model/internal/pictures"
+	"github.com/congeal/congeal/raster"
 )
 
 // A Sampler turns items into bags that can be compared, in their own coordinates and with no model.
@@ -44,6 +45,9 @@ func NewSampler(items item.Collection, points int, seed uint64) (*Sampler, error
 		if s.Kind = core.Pixels; pictures.AreInk(sample) {
 			s.Kind = core.Ink
 		}
+		for i := range sample {
+			sample[i] = s.grey(sample[i])
+		}
 		s.Points, _, err = baggers[s.Kind].describe(&s.model, sample, core.Options{})
 		s.Points = cmp.Or(points, min(s.Points, sampledPoints))
 	default:
@@ -71,6 +75,14 @@ func (s *Sampler) Bag(it item.Item) (bag.Bag, error) {
 		}
 		return points, nil
 	}
-	tuples, err := baggers[s.Kind].tuples(&s.model, it, s.Points)
-	return weighted(&s.model, tuples, 1), err
+	tuples, err := baggers[s.Kind].tuples(&s.model, s.grey(it), s.Points)
+	return weighted(&s.model, tuples), err
+}
+
+// grey drops the colour of a photograph, so that any two can be compared.
+func (s *Sampler) grey(it item.Item) item.Item {
+	if s.Kind == core.Pixels {
+		it.Image = raster.FromPlanes(raster.Float32, it.Image.Gray())
+	}
+	return it
 }

@@ -1,6 +1,7 @@
 package permuted
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 
@@ -20,8 +21,8 @@ const (
 	// lastE1 is where E1 ends, as a share of the least variance that is followed.
 	// Any lower, bags are ordered to fit each other's noise, and new items fit worse.
 	lastE1 = 0.7
-	// E1 halves this many times.
-	halvings = 4
+	// E1 halves this many times on the way there, and at most so many on the way to one that is given.
+	halvings, mostHalvings = 4, 16
 	// traceWeight is E1 times E2.
 	traceWeight = 0.01
 )
@@ -58,7 +59,10 @@ func (s *schedule) advance(f *core.Fit, now subspace.Spectrum) orderPhase {
 			return surveying
 		}
 		least := max(now.Variances[len(now.Variances)-1], 1e-6*now.Total)
-		return s.begin(f, now, lastE1*least*(1<<halvings))
+		first := lastE1 * least * (1 << halvings)
+		last := cmp.Or(f.Options.E1, lastE1*least)
+		s.Halvings = min(max(int(math.Round(math.Log2(first/last))), 0), mostHalvings)
+		return s.begin(f, now, math.Ldexp(last, s.Halvings))
 	}
 	before := s.Objective
 	s.record(f, now)
@@ -75,7 +79,7 @@ func (s *schedule) advance(f *core.Fit, now subspace.Spectrum) orderPhase {
 		s.Sweeps, s.AtLevel = s.Sweeps+1, s.AtLevel+1
 		return sweeping
 	case s.Modes == 0:
-		s.Modes, s.Warming, s.Halvings = followedModes(f, int(now.Count)), warmingSurveys, halvings
+		s.Modes, s.Warming = followedModes(f, int(now.Count)), warmingSurveys
 		return surveying
 	}
 	s.Halvings--
@@ -94,7 +98,7 @@ func followedModes(f *core.Fit, count int) int {
 
 // begin starts the sweeps at a new regularisation.
 func (s *schedule) begin(f *core.Fit, now subspace.Spectrum, e1 float64) orderPhase {
-	s.Criterion = subspace.Criterion{E1: e1, E2: traceWeight / e1}
+	s.Criterion = subspace.Criterion{E1: e1, E2: cmp.Or(f.Options.E2, traceWeight/e1)}
 	s.record(f, now)
 	s.Sweeps, s.AtLevel = s.Sweeps+1, 1
 	return sweeping

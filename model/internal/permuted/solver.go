@@ -1,6 +1,7 @@
 package permuted
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/congeal/congeal/assign"
@@ -10,10 +11,10 @@ import (
 
 // A request asks for the order in which one item's tuples come nearest to a target.
 type request struct {
-	item           int
 	target, tuples bag.Bag
 	order          []int32 // the present one; nil at first
 	warm           any     // what the solver last returned for this item; nil at first
+	lambda         float64
 }
 
 // A solver returns which tuple goes in each of the target's rows, and what will
@@ -53,6 +54,6 @@ func solveBySinkhorn(ctx context.Context, r request) ([]int32, any, error) {
 }
 
 func solveBySMO(ctx context.Context, r request) ([]int32, any, error) {
-	order, err := assign.SMO(ctx, r.target.Data, r.tuples.Data, r.tuples.Dim, r.order)
+	order, err := assign.PenalisedSMO(ctx, r.target.Data, r.tuples.Data, r.tuples.Dim, r.order, cmp.Or(r.lambda, assign.DefaultPenalty))
 	return order, nil, err
 }

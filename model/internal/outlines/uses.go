@@ -1,0 +1,7 @@
+package outlines
+
+import "github.com/congeal/congeal/model/internal/core"
+
+func (method) Uses() []core.Option {
+	return []core.Option{core.PointsOption, core.LandmarksOption}
+}
