@@ -2,6 +2,7 @@ package permuted
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/congeal/congeal/bag"
@@ -35,7 +36,7 @@ func (s sampling) drawFrame(m *core.Model, tuples bag.Bag) *raster.Image {
 	image, colours, ground := raster.NewImage(canvas.Layout), pictures.ColourCount(canvas.Layout), float32(canvas.Background)
 	var cover *raster.Plane
 	if s.region != core.WholeRegion {
-		cover = tuples.DrawInk(canvas.W, canvas.H)
+		cover = regionOf(tuples, canvas)
 	}
 	for c := range colours {
 		values := tuples.Columns(3)
@@ -52,4 +53,15 @@ func (s sampling) drawFrame(m *core.Model, tuples bag.Bag) *raster.Image {
 		image.SetPlane(colours, pictures.MapPlane(cover, func(v float32) float32 { return v * float32(pictures.Opaque(canvas.Type)) }))
 	}
 	return image
+}
+
+// regionOf returns the area that tuples cover, from 0 to 1. A model's tuples bunch where
+// their values vary, so gaps of a few times their spacing are closed.
+func regionOf(tuples bag.Bag, canvas core.Canvas) *raster.Plane {
+	ink, area := tuples.DrawInk(canvas.W, canvas.H), 0.0
+	for _, v := range ink.Pix {
+		area += float64(v)
+	}
+	spacing := math.Sqrt(area / float64(max(tuples.Len(), 1)))
+	return pictures.MapPlane(ink.Blur(2*spacing), func(v float32) float32 { return min(8*(v-0.35), 1) })
 }
