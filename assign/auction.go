@@ -10,6 +10,10 @@ import (
 // from the prices and partners of the time before. The zero value starts cold.
 // Its fields are exported so that it can be stored between calls.
 type Auction struct {
+	// Share, if positive, lets a point's cost be worse than its best by that share of the mean
+	// cost. Dense sets that lie far apart then need not be resolved down to their spacing.
+	Share float64
+
 	Partners []int32   // point i of a has point Partners[i] of b
 	Order    []int32   // b's points in spatial order
 	Prices   []float64 // in that order
@@ -41,7 +45,7 @@ func (s *Auction) Solve(ctx context.Context, a, b []float64, dim int, slack floa
 		p = newProblem(a, b, dim)
 	}
 	if p.trivial() {
-		*s = Auction{Partners: p.anyPartners()}
+		*s = Auction{Share: s.Share, Partners: p.anyPartners()}
 		return s.Partners, nil
 	}
 	grain := grainOf(p.b.points, dim)
@@ -52,19 +56,26 @@ func (s *Auction) Solve(ctx context.Context, a, b []float64, dim int, slack floa
 		return nil, err
 	}
 	defer m.close()
+	cost := func(b *bidder) float64 { return b.cost }
+	if s.Share > 0 && !warm { // only a first matching tells the cost
+		if err := m.descend(ctx, epsilon, epsilon); err != nil {
+			return nil, err
+		}
+		epsilon /= shrink
+	}
 	// Sets that all but coincide need finer steps than their spacing suggests.
 	for scale := grain; ; {
-		last := max(slack, 1e-9) * scale
+		last := max(max(slack, 1e-9)*scale, s.Share*m.mean(cost))
 		if err := m.descend(ctx, epsilon, last); err != nil {
 			return nil, err
 		}
-		cost := m.mean(func(b *bidder) float64 { return b.cost })
+		cost := m.mean(cost)
 		if cost > scale/4 || cost < 1e-14 {
 			break
 		}
 		epsilon, scale = last/shrink, cost
 	}
-	*s = Auction{Partners: p.partners(m), Order: p.b.order, Prices: m.prices[:len(m.owners)]}
+	*s = Auction{Share: s.Share, Partners: p.partners(m), Order: p.b.order, Prices: m.prices[:len(m.owners)]}
 	return s.Partners, nil
 }
 

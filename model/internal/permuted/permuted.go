@@ -3,7 +3,6 @@ package permuted
 
 import (
 	"cmp"
-	"context"
 	"errors"
 
 	"github.com/congeal/congeal/assign"
@@ -70,46 +69,6 @@ func (p method) Plan(f *core.Fit, sample []item.Item) ([]core.Stage, error) {
 // searchesPose reports whether items may come in any orientation. Images are
 // taken to be about upright, since a 6 is not a 9.
 func searchesPose(m *core.Model) bool { return turns(m) && (m.Canvas.W == 0 || m.Mirror) }
-
-// projectionRounds bounds the alternation of order and scores for a new item.
-const projectionRounds = 30
-
-func (p method) Project(ctx context.Context, m *core.Model, it item.Item) (core.Fitted, error) {
-	it, strays := withoutStrays(m, it)
-	own, err := p.tuples(m, it, m.Mean.Len())
-	if err != nil || own.Len() == 0 {
-		return core.Fitted{Status: item.Blank}, err
-	}
-	f := core.Fitted{Status: item.OK, Strays: strays, Pose: firstPose(m, own, searchedTurn(m, own))}
-	var auction assign.Auction
-	var order []int32
-	// The modes come in gradually, so that the fine ones do not fit a wrong order.
-	target, previous := m.Mean, 0.0
-	for round := range projectionRounds {
-		posed := inCommonFrame(m, own, f.Pose)
-		if order, err = auction.Solve(ctx, target.Data, posed.Data, posed.Dim, auctionSlack); err != nil {
-			return core.Fitted{}, err
-		}
-		f.Aligned, f.Pose = turnTowards(m, target, posed.Select(order), f.Pose)
-		m.Score(&f)
-		modes := min(1<<round, m.Rank())
-		if modes == m.Rank() && round > 0 && f.Error > (1-settledShare)*previous {
-			break
-		}
-		target, previous = m.Tuples(plausible(m, f.Scores[:modes])), f.Error
-	}
-	f.Points = own.Select(order)
-	return f, nil
-}
-
-// plausible returns the scores cut to 3 deviations, past which the modes would chase any odd item.
-func plausible(m *core.Model, scores []float64) []float64 {
-	cut := make([]float64, len(scores))
-	for k, score := range scores {
-		cut[k] = min(max(score, -3*m.Deviation(k)), 3*m.Deviation(k))
-	}
-	return cut
-}
 
 func (p method) Check(m *core.Model) error {
 	if len(m.Arrays[frameArray]) != 12 || commonFrame(m).Det() == 0 {

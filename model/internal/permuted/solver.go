@@ -25,13 +25,14 @@ type solver func(ctx context.Context, r request) (order []int32, warm any, err e
 // only ever sees the items' real tuples, and cannot collapse onto their blur.
 var solvers = map[core.Solver]solver{core.Auction: solveByAuction, core.Sinkhorn: solveBySinkhorn, core.SMO: solveBySMO}
 
-// auctionSlack is loose, since the next round will move the target anyway.
-const auctionSlack = 0.1
+// The auction's tolerances, as shares of the points' squared spacing and of their mean
+// cost, are loose, since the next round will move the target anyway.
+const auctionSlack, auctionShare = 0.1, 0.02
 
 func solveByAuction(ctx context.Context, r request) ([]int32, any, error) {
 	auction, ok := r.warm.(*assign.Auction)
 	if !ok {
-		auction = new(assign.Auction)
+		auction = &assign.Auction{Share: auctionShare}
 	}
 	order, err := auction.Solve(ctx, r.target.Data, r.tuples.Data, r.tuples.Dim, auctionSlack)
 	return order, auction, err
