@@ -3,9 +3,9 @@ package cluster
 import (
 	"context"
 	"errors"
-	"slices"
-	"strings"
+	"runtime"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"go.temporal.io/sdk/activity"
@@ -16,48 +16,13 @@ import (
 	"github.com/congeal/congeal/rounds"
 )
 
-// A head is a run as it stands between two rounds.
-type head struct {
-	Round     int
-	Items     int
-	Estimator rounds.Estimator
-	Written   []int    // for each chunk, 1 + the round that wrote its state; 0 if none has
-	Obsolete  []string // keys that the round before left behind
-}
-
-// chunks returns those that the head's round visits, or false if the run is over.
-func (h *head) chunks() (label string, chunks []int, more bool) {
-	round, more := h.Estimator.Next()
-	return round.Label, round.Visits(len(h.Written)), more
-}
-
-func (h *head) plan() plan {
-	label, chunks, more := h.chunks()
-	return plan{Round: h.Round, Label: label, Steps: len(chunks), Over: !more}
-}
-
-func (h *head) state(ctx context.Context, s *store, chunk int) (any, error) {
-	if h.Written[chunk] == 0 {
-		return nil, nil
-	}
-	return get[any](ctx, s, stateKey(chunk, h.Written[chunk]-1))
-}
-
-// latestHead returns the head of the last round that was begun.
-func latestHead(ctx context.Context, s *store) (*head, error) {
-	keys, err := s.keys(ctx, "head/")
-	// A writer that was killed may have left a temporary file.
-	keys = slices.DeleteFunc(keys, func(key string) bool { return strings.Contains(key, ".") })
-	if err != nil {
-		return nil, err
-	}
-	return get[*head](ctx, s, slices.Max(append(keys, headKey(0))))
-}
-
-// activities do a run's work. Each reads keys that never change and writes keys of
-// its own, so one that is repeated, even long after, does no harm.
+// activities do a run's work on one worker. Each reads keys whose meaning never changes and
+// writes keys of its own, so one that is repeated, even long after, does no harm.
 type activities struct {
 	bucket *blob.Bucket
+	queue  string        // the worker's own, and so its name
+	cores  chan struct{} // holds a token for each chunk at work
+	shelf  shelf
 
 	// The steps of a round share its head, and so whatever the estimator derives from it.
 	mutex   sync.Mutex
@@ -65,36 +30,51 @@ type activities struct {
 	held    *head
 }
 
-// Resume returns the plan of the round that a run has reached.
+func newActivities(bucket *blob.Bucket, queue string) *activities {
+	return &activities{bucket: bucket, queue: queue, cores: make(chan struct{}, runtime.GOMAXPROCS(0))}
+}
+
+// A shift is one activity at work.
+type shift struct {
+	worker    *activities
+	claim     claim
+	store     *store
+	computing atomic.Int64 // nanoseconds in the estimator
+}
+
+// compute counts the time of a call to the estimator.
+func (s *shift) compute(call func() error) error {
+	began := time.Now()
+	defer func() { s.computing.Add(int64(time.Since(began))) }()
+	return call()
+}
+
+// Resume returns the plan of the round that a run has reached. It first tries to finish a new run alone.
 func (a *activities) Resume(ctx context.Context, t task) (report, error) {
-	return a.perform(ctx, t, func(s *store, r *report) error {
-		h, err := latestHead(ctx, s)
-		if err == nil {
-			r.Plan = h.plan()
+	return a.perform(ctx, t, func(s *shift) (*head, error) {
+		h, err := latestHead(ctx, s.store)
+		if err == nil && h.Round == 0 && t.Solo > 0 && h.ItemBytes <= soloBytes && !h.plan().Over {
+			if err = s.solo(ctx, h, t.Solo); err == nil {
+				h, err = latestHead(ctx, s.store)
+			}
 		}
-		return err
+		return h, err
 	})
 }
 
-// Step does one round's work on one chunk.
+// Step does one round's work on some chunks.
 func (a *activities) Step(ctx context.Context, t task) (report, error) {
-	return a.perform(ctx, t, func(s *store, r *report) error {
-		h, err := a.sharedHead(ctx, s, t.Round)
+	return a.perform(ctx, t, func(s *shift) (*head, error) {
+		h, err := a.sharedHead(ctx, s.store, t.Round)
 		if err != nil {
-			return err
+			return nil, err
 		}
-		_, chunks, _ := h.chunks()
-		chunk, size, sum := chunks[t.Step], h.Estimator.ChunkSize(), new(rounds.Sum)
-		state, err := h.state(ctx, s, chunk)
-		if err != nil {
-			return err
-		}
-		began := time.Now()
-		if state, err = h.Estimator.Step(ctx, rounds.ChunkAt(newStagedItems(ctx, s, h.Items, chunk, size), size, chunk), state, sum); err != nil {
-			return err
-		}
-		r.Computing = time.Since(began)
-		return errors.Join(put(ctx, s, stateKey(chunk, t.Round), state), put(ctx, s, sumKey(chunk, t.Round), sum))
+		chunks := h.shares()[t.Holder][t.From:t.To]
+		return nil, parallel.For(ctx, len(chunks), func(i int) error {
+			a.cores <- struct{}{}
+			defer func() { <-a.cores }()
+			return s.visit(ctx, h, chunks[i])
+		})
 	})
 }
 
@@ -102,7 +82,7 @@ func (a *activities) sharedHead(ctx context.Context, s *store, round int) (*head
 	a.mutex.Lock()
 	defer a.mutex.Unlock()
 	if key := s.prefix + headKey(round); key != a.heldKey {
-		h, err := get[*head](ctx, s, headKey(round))
+		h, err := s.get[*head](ctx, headKey(round))
 		if err != nil {
 			return nil, err
 		}
@@ -113,70 +93,86 @@ func (a *activities) sharedHead(ctx context.Context, s *store, round int) (*head
 
 // Reduce adds a round's sums in order, stores the next head, and returns its plan.
 func (a *activities) Reduce(ctx context.Context, t task) (report, error) {
-	return a.perform(ctx, t, func(s *store, r *report) error {
-		h, err := latestHead(ctx, s)
-		if err == nil && h.Round == t.Round {
-			err = advance(ctx, s, h, r)
+	return a.perform(ctx, t, func(s *shift) (*head, error) {
+		h, err := latestHead(ctx, s.store)
+		if err != nil || h.Round != t.Round {
+			return h, err
 		}
-		if err != nil {
-			return err
+		// Only now is it sure that no one will ask for the round before.
+		if err := s.store.remove(ctx, h.Obsolete...); err != nil {
+			return nil, err
 		}
-		r.Plan = h.plan()
-		return s.remove(ctx, h.Obsolete...)
+		return h, s.advance(ctx, h)
 	})
 }
 
 // advance turns h into the next round's head, and stores that.
-func advance(ctx context.Context, s *store, h *head, r *report) error {
-	_, chunks, _ := h.chunks()
-	total := new(rounds.Sum)
+func (s *shift) advance(ctx context.Context, h *head) error {
+	_, chunks, steps := h.round()
+	if !steps {
+		h.moveOn(chunks, nil)
+		return s.store.put(ctx, headKey(h.Round), h)
+	}
+	total, workers := new(rounds.Sum), make([]string, len(chunks))
 	err := parallel.Ordered(ctx, len(chunks),
-		func(i int) (*rounds.Sum, error) { return get[*rounds.Sum](ctx, s, sumKey(chunks[i], h.Round)) },
-		func(_ int, sum *rounds.Sum) error {
-			if sum != nil { // gob drops an empty one
-				total.Add(sum)
-			}
+		func(i int) (contribution, error) { return s.store.get[contribution](ctx, sumKey(chunks[i], h.Round)) },
+		func(i int, c contribution) error {
+			total.Add(&c.Sum)
+			workers[i] = c.Worker
 			return nil
 		})
 	if err != nil {
 		return err
 	}
-	h.Obsolete = []string{headKey(h.Round)}
-	for _, chunk := range chunks {
-		if h.Obsolete = append(h.Obsolete, sumKey(chunk, h.Round)); h.Written[chunk] > 0 {
-			h.Obsolete = append(h.Obsolete, stateKey(chunk, h.Written[chunk]-1))
-		}
-		h.Written[chunk] = h.Round + 1
-	}
-	began := time.Now()
-	if err := h.Estimator.Reduce(total); err != nil {
+	h.moveOn(chunks, workers)
+	if err := s.compute(func() error { return h.Estimator.Reduce(total) }); err != nil {
 		return err
 	}
-	r.Computing = time.Since(began)
-	h.Round++
-	return put(ctx, s, headKey(h.Round), h)
+	return s.store.put(ctx, headKey(h.Round), h)
 }
 
-// perform runs work under a heartbeat, and tells Temporal not to retry what would only fail again.
-func (a *activities) perform(ctx context.Context, t task, work func(*store, *report) error) (report, error) {
+// perform runs work under a heartbeat, and reports the plan of the head that it returns, if any.
+// It tells Temporal not to retry what would only fail again.
+func (a *activities) perform(ctx context.Context, t task, work func(*shift) (*head, error)) (report, error) {
 	beating, stop := context.WithCancel(ctx)
 	defer stop()
-	go func() {
-		for beat := time.Tick(activity.GetInfo(ctx).HeartbeatTimeout / 4); ; {
-			select {
-			case <-beat:
-				activity.RecordHeartbeat(ctx)
-			case <-beating.Done():
-				return
-			}
-		}
-	}()
-	var r report
-	s, began := &store{bucket: a.bucket, prefix: t.Prefix}, time.Now()
-	err := work(s, &r)
-	r.Activities, r.Bytes, r.Working = 1, s.bytes.Load(), time.Since(began)
-	if err != nil && ctx.Err() == nil && !errors.As(err, new(storeError)) {
+	go every(beating, activity.GetInfo(ctx).HeartbeatTimeout/4, func() { activity.RecordHeartbeat(ctx) })
+
+	s, began := &shift{worker: a, claim: t.Claim, store: t.Claim.open(a.bucket)}, time.Now()
+	h, err := work(s)
+	if lapsed := t.Claim.confirm(ctx, s.store); errors.Is(lapsed, errMissing) {
+		a.shelf.drop(func(l label) bool { return l.claim == t.Claim })
+		err = lapsed
+	} else if err == nil {
+		err = lapsed
+	}
+	r := report{Worker: a.queue, Usage: Usage{1, s.store.bytes.Load(), time.Since(began), time.Duration(s.computing.Load())}}
+	switch {
+	case err == nil && h != nil:
+		r.Plan = h.plan()
+	case err != nil && ctx.Err() == nil && !errors.As(err, new(storeError)):
 		err = temporal.NewNonRetryableApplicationError(err.Error(), "congeal", nil)
 	}
 	return r, err
+}
+
+// sweep clears the shelf of runs that have been deleted.
+func (a *activities) sweep(ctx context.Context) {
+	for c := range a.shelf.claims() {
+		if errors.Is(c.check(ctx, a.bucket), errMissing) {
+			a.shelf.drop(func(l label) bool { return l.claim == c })
+		}
+	}
+}
+
+// every calls do at each interval, until ctx ends.
+func every(ctx context.Context, interval time.Duration, do func()) {
+	for tick := time.Tick(interval); ; {
+		select {
+		case <-tick:
+			do()
+		case <-ctx.Done():
+			return
+		}
+	}
 }

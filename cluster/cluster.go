@@ -10,9 +10,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime"
 	"strings"
 	"time"
+	"uuid"
 
 	"go.temporal.io/api/serviceerror"
 	"go.temporal.io/api/workflowservice/v1"
@@ -31,6 +31,7 @@ import (
 const (
 	DefaultQueue     = "congeal"
 	DefaultHeartbeat = 30 * time.Second
+	DefaultSolo      = 5 * time.Second
 )
 
 // A Cluster is a Temporal task queue and the store that its workers share.
@@ -38,29 +39,52 @@ type Cluster struct {
 	Client client.Client
 	Store  *blob.Bucket
 	Queue  string // default DefaultQueue
-	// Heartbeat is how long a worker may be silent before its chunk goes to another.
+	// Heartbeat is how long a worker may be silent before its chunks go to others.
 	Heartbeat time.Duration
+	// Solo is how long one worker tries to finish a small run alone, before it is shared out. Negative means not at all.
+	Solo time.Duration
+}
+
+// Validate reports settings with which no run can be made.
+func (c Cluster) Validate() error {
+	switch {
+	case c.Heartbeat != 0 && c.Heartbeat < time.Second:
+		return errors.New("the heartbeat must be a second or more")
+	case c.Client == nil || c.Store == nil:
+		return errors.New("a cluster needs a client and a store")
+	}
+	return nil
 }
 
 func (c Cluster) queue() string { return cmp.Or(c.Queue, DefaultQueue) }
 
-func (c Cluster) storeOf(run string) *store { return &store{bucket: c.Store, prefix: run + "/"} }
+// sweepInterval is how often a worker looks for files of deleted runs.
+const sweepInterval = time.Minute
 
-// Work steps chunks, one on each core, until ctx ends.
+// Work steps chunks, one on each core, until ctx ends. It keeps the states of those that it holds in the temporary folder.
 func (c Cluster) Work(ctx context.Context) error {
-	w := worker.New(c.Client, c.queue(), worker.Options{MaxConcurrentActivityExecutionSize: runtime.GOMAXPROCS(0)})
-	c.register(w)
-	stop := make(chan any)
-	defer context.AfterFunc(ctx, func() { close(stop) })()
-	return w.Run(stop)
-}
+	if err := c.Validate(); err != nil {
+		return err
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	a := newActivities(c.Store, c.queue()+"-"+uuid.New().String())
+	defer a.shelf.drop(func(label) bool { return true })
+	go every(ctx, sweepInterval, func() { a.sweep(ctx) })
 
-func (c Cluster) register(r interface {
-	RegisterWorkflowWithOptions(any, workflow.RegisterOptions)
-	RegisterActivity(any)
-}) {
-	r.RegisterWorkflowWithOptions(runRounds, workflow.RegisterOptions{Name: workflowName})
-	r.RegisterActivity(&activities{bucket: c.Store})
+	// Work on the worker's own queue is taken up at once, which shows that it lives, and then waits for cores.
+	own := worker.New(c.Client, a.queue, worker.Options{DisableWorkflowWorker: true})
+	own.RegisterActivity(a)
+	if err := own.Start(); err != nil {
+		return err
+	}
+	defer own.Stop()
+	common := worker.New(c.Client, c.queue(), worker.Options{MaxConcurrentActivityExecutionSize: cap(a.cores)})
+	common.RegisterWorkflowWithOptions(runRounds, workflow.RegisterOptions{Name: workflowName})
+	common.RegisterActivity(a)
+	stop := make(chan any)
+	context.AfterFunc(ctx, func() { close(stop) })
+	return common.Run(stop)
 }
 
 // A Listing is one run as the server knows it.
@@ -89,17 +113,12 @@ func (c Cluster) Watch(ctx context.Context, run string, seen func(Status)) (Stat
 	stopped := make(chan struct{})
 	go func() {
 		defer close(stopped)
-		for poll := time.Tick(pollInterval); ; {
-			select {
-			case <-polling.Done():
-				return
-			case <-poll:
-			}
+		every(polling, pollInterval, func() {
 			var status Status
 			if answer, err := c.Client.QueryWorkflow(polling, run, "", statusQuery); err == nil && answer.Get(&status) == nil {
 				seen(status)
 			}
-		}
+		})
 	}()
 	var final Status
 	err := c.Client.GetWorkflow(ctx, run, "").Get(ctx, &final)
@@ -141,9 +160,7 @@ func (c Cluster) Remove(ctx context.Context, run string) error {
 	if err := checkName(run); err != nil {
 		return err
 	}
-	s := c.storeOf(run)
-	keys, err := s.keys(ctx, "")
-	return errors.Join(err, s.remove(ctx, keys...))
+	return erase(ctx, &store{bucket: c.Store, prefix: run + "/"})
 }
 
 // runPrefix starts the name of every run, so that Remove can delete nothing else in a store.

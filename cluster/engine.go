@@ -8,6 +8,7 @@ import (
 
 	"go.temporal.io/api/enums/v1"
 	"go.temporal.io/sdk/client"
+	"gocloud.dev/blob"
 
 	"github.com/congeal/congeal/internal/parallel"
 	"github.com/congeal/congeal/item"
@@ -21,7 +22,7 @@ type Engine struct {
 	// Name identifies the run, and starts with "congeal-". Running under a name
 	// that is in use rejoins that run, so the items and options must be the same.
 	Name string
-	// Final is the status in which the run ended.
+	// Final is the status in which the run ended, with the rounds and usage of all its estimators.
 	Final Status
 
 	runs int
@@ -29,62 +30,71 @@ type Engine struct {
 
 // Run implements [rounds.Engine]. If ctx ends once the items are staged, the run goes on without it.
 func (e *Engine) Run(ctx context.Context, estimator rounds.Estimator, items item.Collection, progress rounds.Progress) (rounds.Outcome, error) {
-	if err := checkName(e.Name); err != nil {
+	if err := cmp.Or(checkName(e.Name), e.Validate()); err != nil {
 		return rounds.Outcome{}, err
 	}
 	// A job may run several estimators, one after the other.
-	s := e.storeOf(fmt.Sprintf("%s/%d", e.Name, e.runs))
-	e.runs++
-	if err := begin(ctx, s, estimator, items, progress); err != nil {
-		if ctx.Err() == nil && !errors.As(err, new(storeError)) {
-			err = errors.Join(err, e.Remove(ctx, e.Name))
-		}
+	c, err := begin(ctx, e.Store, fmt.Sprintf("%s/%d", e.Name, e.runs), estimator, items, progress)
+	if e.runs++; err != nil {
 		return rounds.Outcome{}, err
 	}
 	progress.Report("waiting for a worker", 0, 1)
+	s := c.open(e.Store)
 	h, err := latestHead(ctx, s)
 	for err == nil && !h.plan().Over {
-		if err = e.await(ctx, s, progress); err == nil {
+		if err = e.await(ctx, c, progress); err == nil {
 			h, err = latestHead(ctx, s)
 		}
 	}
 	if err != nil {
 		return rounds.Outcome{}, err
 	}
-	return rounds.Outcome{Estimator: h.Estimator, State: func(chunk int) (any, error) { return h.state(ctx, s, chunk) }}, nil
+	return rounds.Outcome{Estimator: h.Estimator, State: func(chunk int) (any, error) { return h.saved(ctx, s, chunk) }}, nil
 }
 
 // await starts the workflow, or joins the one that is running, and waits for its end.
-func (e *Engine) await(ctx context.Context, s *store, progress rounds.Progress) (err error) {
+func (e *Engine) await(ctx context.Context, c claim, progress rounds.Progress) error {
 	options := client.StartWorkflowOptions{ID: e.Name, TaskQueue: e.queue(), WorkflowIDConflictPolicy: enums.WORKFLOW_ID_CONFLICT_POLICY_USE_EXISTING}
-	if _, err := e.Client.ExecuteWorkflow(ctx, options, workflowName, run{Prefix: s.prefix, Heartbeat: cmp.Or(e.Heartbeat, DefaultHeartbeat)}); err != nil {
+	r := run{Claim: c, Heartbeat: cmp.Or(e.Heartbeat, DefaultHeartbeat), Solo: cmp.Or(e.Solo, DefaultSolo)}
+	if _, err := e.Client.ExecuteWorkflow(ctx, options, workflowName, r); err != nil {
 		return plainly(e.Name, err)
 	}
-	e.Final, err = e.Watch(ctx, e.Name, func(status Status) { progress.Report(status.Label, status.Done, status.Steps) })
+	final, err := e.Watch(ctx, e.Name, func(status Status) { progress.Report(status.Label, status.Done, status.Steps) })
+	final.Round += e.Final.Round
+	final.add(e.Final.Usage)
+	e.Final = final
 	return err
 }
 
-// begin puts the items and the first head in the store, unless the run has begun before.
-func begin(ctx context.Context, s *store, estimator rounds.Estimator, items item.Collection, progress rounds.Progress) error {
+// begin puts the items and the first head in a place of the store, but for what an earlier call has put there.
+// All of that stays if the store fails or ctx ends. It goes if an item is bad, since other items make another run.
+func begin(ctx context.Context, bucket *blob.Bucket, place string, estimator rounds.Estimator, items item.Collection, progress rounds.Progress) (claim, error) {
 	const begun = "begun"
-	if exists, err := s.bucket.Exists(ctx, s.prefix+begun); err != nil {
-		return storeError{err}
-	} else if exists {
-		return nil
+	c, err := claimOn(ctx, bucket, place)
+	if err != nil {
+		return c, err
+	}
+	s := c.open(bucket)
+	if _, err := s.get[bool](ctx, begun); !errors.Is(err, errMissing) {
+		return c, err
 	}
 	size := estimator.ChunkSize()
-	chunks := rounds.ChunkCount(items.Len(), size)
-	err := parallel.Ordered(ctx, chunks,
-		func(c int) (struct{}, error) { return struct{}{}, stage(ctx, s, rounds.ChunkAt(items, size, c)) },
-		func(c int, _ struct{}) error {
-			progress.Report("copying items to the store", c+1, chunks)
+	h := &head{Items: items.Len(), Estimator: estimator, Chunks: make([]lineage, rounds.ChunkCount(items.Len(), size))}
+	err = parallel.Ordered(ctx, len(h.Chunks),
+		func(chunk int) (int64, error) { return stage(ctx, s, rounds.ChunkAt(items, size, chunk)) },
+		func(chunk int, bytes int64) error {
+			h.ItemBytes += bytes
+			progress.Report("copying items to the store", chunk+1, len(h.Chunks))
 			return nil
 		})
+	if err != nil && ctx.Err() == nil && errors.As(err, new(itemError)) {
+		return c, errors.Join(err, erase(ctx, c.outer(bucket)))
+	}
 	if err == nil {
-		err = put(ctx, s, headKey(0), &head{Items: items.Len(), Estimator: estimator, Written: make([]int, chunks)})
+		err = s.put(ctx, headKey(0), h)
 	}
-	if err != nil {
-		return err
+	if err == nil {
+		err = s.put(ctx, begun, true)
 	}
-	return put(ctx, s, begun, true)
+	return c, cmp.Or(err, c.confirm(ctx, s))
 }

@@ -21,12 +21,18 @@ type index struct {
 	Names   []string
 	Skipped map[int]string // why, by place in the chunk
 	Packs   []int          // the place of each pack's first item
+	Bytes   int64
 }
 
-// stage copies a chunk's items to the store, unless they are there already.
-func stage(ctx context.Context, s *store, chunk rounds.Chunk) error {
-	if staged, err := s.bucket.Exists(ctx, s.prefix+indexKey(chunk.Index)); err != nil || staged {
-		return err
+// An itemError is the failure to read one of the user's items.
+type itemError struct{ error }
+
+func (e itemError) Unwrap() error { return e.error }
+
+// stage copies a chunk's items to the store, unless they are there already, and returns their size.
+func stage(ctx context.Context, s *store, chunk rounds.Chunk) (int64, error) {
+	if staged, err := s.get[index](ctx, indexKey(chunk.Index)); !errors.Is(err, errMissing) {
+		return staged.Bytes, err
 	}
 	list := index{Skipped: map[int]string{}}
 	var pack []item.Item
@@ -36,28 +42,32 @@ func stage(ctx context.Context, s *store, chunk rounds.Chunk) error {
 		if errors.Is(err, item.ErrSkipped) {
 			list.Skipped[i-chunk.Lo] = err.Error()
 		} else if err != nil {
-			return err
+			return 0, itemError{err}
 		}
 		list.Names, pack, size = append(list.Names, chunk.Items.Name(i)), append(pack, withoutPalettes(it)), size+bytesOf(it)
 		if size >= packBytes || i == chunk.Hi-1 {
-			if err := put(ctx, s, packKey(chunk.Index, len(list.Packs)), pack); err != nil {
-				return err
+			if err := s.put(ctx, packKey(chunk.Index, len(list.Packs)), pack); err != nil {
+				return 0, err
 			}
+			list.Bytes += int64(size)
 			list.Packs, pack, size = append(list.Packs, len(list.Names)-len(pack)), nil, 0
 		}
 	}
-	return put(ctx, s, indexKey(chunk.Index), list)
+	return list.Bytes, s.put(ctx, indexKey(chunk.Index), list)
 }
 
 // withoutPalettes drops what only the writing of images needs, and gob cannot carry.
 func withoutPalettes(it item.Item) item.Item {
-	plain := func(m *raster.Image) *raster.Image { return &raster.Image{Layout: m.Layout, Data: m.Data} }
+	plain := func(m raster.Image) *raster.Image {
+		m.Indexed = nil
+		return &m
+	}
 	if it.Image != nil {
-		it.Image = plain(it.Image)
+		it.Image = plain(*it.Image)
 	}
 	it.Clip = slices.Clone(it.Clip)
 	for t, frame := range it.Clip {
-		it.Clip[t] = plain(frame)
+		it.Clip[t] = plain(*frame)
 	}
 	return it
 }
@@ -79,7 +89,7 @@ func bytesOf(it item.Item) int {
 // stagedItems is the collection as one step sees it: a chunk, fetched only if it is read.
 type stagedItems struct {
 	ctx          context.Context
-	store        *store
+	shift        *shift
 	count, chunk int
 	lo           int
 	index        func() (index, error)
@@ -89,9 +99,9 @@ type stagedItems struct {
 	pack  []item.Item
 }
 
-func newStagedItems(ctx context.Context, s *store, count, chunk, chunkSize int) *stagedItems {
-	fetch := sync.OnceValues(func() (index, error) { return get[index](ctx, s, indexKey(chunk)) })
-	return &stagedItems{ctx: ctx, store: s, count: count, chunk: chunk, lo: chunk * chunkSize, index: fetch, held: -1}
+func newStagedItems(ctx context.Context, s *shift, count, chunk, chunkSize int) *stagedItems {
+	fetch := sync.OnceValues(func() (index, error) { return s.fetch[index](ctx, chunk, indexKey(chunk)) })
+	return &stagedItems{ctx: ctx, shift: s, count: count, chunk: chunk, lo: chunk * chunkSize, index: fetch, held: -1}
 }
 
 func (c *stagedItems) Len() int { return c.count }
@@ -126,7 +136,7 @@ func (c *stagedItems) fetch(place int) (item.Item, error) {
 	defer c.mutex.Unlock()
 	if pack := sort.SearchInts(list.Packs, place+1) - 1; pack != c.held {
 		c.held = -1
-		if c.pack, err = get[[]item.Item](c.ctx, c.store, packKey(c.chunk, pack)); err != nil {
+		if c.pack, err = c.shift.fetch[[]item.Item](c.ctx, c.chunk, packKey(c.chunk, pack)); err != nil {
 			return item.Item{}, err
 		}
 		c.held = pack

@@ -9,13 +9,14 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 )
 
 // sameOutput checks that the cluster wrote in got all that congeal writes for the same arguments, to the byte.
 func (r *rig) sameOutput(got string, args ...string) {
 	r.Helper()
-	want := got + "-alone"
-	r.run("congeal", append(args, "-o", want)...)
+	want := args[0] + "-alone"
+	r.run("congeal", append(args, "-o", want, "--force")...)
 	r.must(filepath.WalkDir(filepath.Join(r.dir, want), func(path string, entry os.DirEntry, err error) error {
 		if err != nil || entry.IsDir() || strings.HasPrefix(entry.Name(), ".") {
 			return err
@@ -30,7 +31,14 @@ func (r *rig) sameOutput(got string, args ...string) {
 	}))
 }
 
+func (r *rig) awaitListed(run string) {
+	for !strings.Contains(r.run("congeal-cluster", "list"), run+"\tRunning") {
+		time.Sleep(50 * time.Millisecond)
+	}
+}
+
 func TestOnARealServer(t *testing.T) {
+	t.Parallel()
 	r := newRig(t)
 	r.run("congeal", "sample", "-o", "sample")
 	fit := []string{"fit", "sample/examples/0", "sample/examples/3", "sample/examples/5", "sample/examples/8", "--seed", "7"}
@@ -39,9 +47,7 @@ func TestOnARealServer(t *testing.T) {
 
 	t.Log("a run waits for workers, and can be listed and cancelled")
 	waiting, line := r.start("Run ", "congeal-cluster", append(align, "-o", "cancelled")...)
-	for !strings.Contains(r.run("congeal-cluster", "list"), name(line)+"\tRunning") {
-		r.must(r.ctx.Err())
-	}
+	r.awaitListed(name(line))
 	r.run("congeal-cluster", "cancel", name(line))
 	if err := waiting.Wait(); err == nil || r.stored("*/*") != nil {
 		t.Errorf("the cancelled run ended with %v, and left %v", err, r.stored("*/*"))
@@ -49,15 +55,21 @@ func TestOnARealServer(t *testing.T) {
 
 	t.Log("a run outlives its command, which rejoins it")
 	leaving, line := r.start("Run ", "congeal-cluster", append(align, "-o", "aligned")...)
-	workers := []*exec.Cmd{r.startWorker(), r.startWorker()}
-	r.awaitRound(0)
+	r.awaitListed(name(line))
 	kill(leaving)
+	workers := []*exec.Cmd{r.startWorker(), r.startWorker()}
 	r.run("congeal-cluster", "watch", name(line))
 	r.run("congeal-cluster", append(align, "-o", "aligned")...)
 	r.sameOutput("aligned", align...)
 
+	t.Log("a small fit is one activity")
+	if printed := r.run("congeal-cluster", slices.Concat(fit, []string{"-o", "small", "--solo", "10m"})...); !strings.Contains(printed, "in 1 activity") {
+		t.Error(printed)
+	}
+	r.sameOutput("small", fit...)
+
 	t.Log("a run outlives a worker and the server")
-	running, _ := r.start("Run ", "congeal-cluster", slices.Concat(fit, []string{"-o", "fitted", "--heartbeat", "3s"})...)
+	running, _ := r.start("Run ", "congeal-cluster", slices.Concat(fit, []string{"-o", "fitted", "--heartbeat", "3s", "--solo", "0"})...)
 	r.awaitRound(3)
 	kill(workers[0])
 	r.awaitRound(6)

@@ -32,6 +32,7 @@ type rig struct {
 	testing.TB
 	ctx                context.Context
 	temporal, dir, api string
+	store              string
 	server             *exec.Cmd
 }
 
@@ -45,12 +46,19 @@ func newRig(t testing.TB) *rig {
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	t.Cleanup(cancel)
-	free, err := net.Listen("tcp", "127.0.0.1:0")
-	r.must(err)
-	r.ctx, r.api = ctx, free.Addr().String()
-	r.must(free.Close())
+	r.ctx, r.api, r.store = ctx, "127.0.0.1:"+r.freePorts(1)[0], filepath.Join(r.dir, "store")
 	r.startServer()
 	return r
+}
+
+func (r *rig) freePorts(count int) (ports []string) {
+	for range count {
+		free, err := net.Listen("tcp", "127.0.0.1:0")
+		r.must(err)
+		defer free.Close()
+		ports = append(ports, strconv.Itoa(free.Addr().(*net.TCPAddr).Port))
+	}
+	return ports
 }
 
 func (r *rig) must(err error) {
@@ -63,7 +71,13 @@ func (r *rig) must(err error) {
 func (r *rig) command(program string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(r.ctx, program, args...)
 	cmd.Dir = r.dir
-	cmd.Env = append(os.Environ(), "TEMPORAL_ADDRESS="+r.api, "CONGEAL_STORE="+filepath.Join(r.dir, "store"))
+	// Nothing of the user's own accounts, and no default, may lead a process off this machine.
+	cmd.Env = []string{
+		"PATH=" + os.Getenv("PATH"), "HOME=" + r.dir, "TMPDIR=" + r.dir, "CONGEAL_STORE=" + r.store,
+		"TEMPORAL_ADDRESS=" + r.api, "TEMPORAL_VERSION_CHECK_DISABLED=1",
+		"AWS_ACCESS_KEY_ID=test", "AWS_SECRET_ACCESS_KEY=test", "AWS_EC2_METADATA_DISABLED=true",
+		"AWS_MAX_ATTEMPTS=1", // so that Temporal's retries are what is tested
+	}
 	return cmd
 }
 
@@ -96,7 +110,7 @@ func kill(cmd *exec.Cmd) {
 func (r *rig) startServer() {
 	host, port, _ := net.SplitHostPort(r.api)
 	r.server, _ = r.start("Server:", r.temporal, "server", "start-dev", "--ip", host, "--port", port,
-		"--db-filename", "temporal.db", "--headless", "--log-level", "never")
+		"--db-filename", "temporal.db", "--headless", "--log-level", "never", "--dynamic-config-value", "frontend.enableServerVersionCheck=false")
 }
 
 func (r *rig) startWorker() *exec.Cmd {
@@ -114,9 +128,9 @@ func (r *rig) run(program string, args ...string) string {
 	return string(output)
 }
 
-// stored returns the store's keys that match a pattern below a run.
+// stored returns the store's keys that match a pattern below a claim.
 func (r *rig) stored(pattern string) []string {
-	keys, err := filepath.Glob(filepath.Join(r.dir, "store", "congeal-*", "*", pattern))
+	keys, err := filepath.Glob(filepath.Join(r.dir, "store", "congeal-*", "*", "*", pattern))
 	r.must(err)
 	return keys
 }
@@ -127,7 +141,7 @@ func (r *rig) awaitRound(round int) {
 		stepped, err := strconv.Atoi(strings.TrimPrefix(filepath.Ext(key), "."))
 		return err == nil && stepped >= round
 	}
-	for !slices.ContainsFunc(r.stored("state/*"), reached) {
+	for !slices.ContainsFunc(r.stored("sum/*"), reached) {
 		r.must(r.ctx.Err())
 		time.Sleep(2 * time.Millisecond)
 	}

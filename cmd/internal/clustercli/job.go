@@ -1,6 +1,8 @@
 package clustercli
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"log/slog"
 	"strings"
@@ -18,9 +20,14 @@ func (c *connection) jobCommand(name string) *cobra.Command {
 	cmd := cli.Command(name)
 	cmd.Long += "\n\nThe rounds run on the workers. If this command is stopped they go on, and giving it\nagain rejoins the run and writes the output."
 	cmd.Example = strings.ReplaceAll(cmd.Example, "congeal "+name, "congeal-cluster "+name+" --store /shared/store")
-	cmd.Flags().DurationVar(&c.Heartbeat, "heartbeat", cluster.DefaultHeartbeat, "how long a worker may be silent before its chunk goes to another")
+	cmd.Flags().DurationVar(&c.Heartbeat, "heartbeat", cluster.DefaultHeartbeat, "how long a worker may be silent before its chunks go to others")
+	solo := cmd.Flags().Duration("solo", cluster.DefaultSolo, "how long one worker tries to finish a small run alone; 0 shares it out at once")
 	run := cmd.RunE
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if c.Heartbeat < time.Second {
+			return errors.New("--heartbeat must be a second or more")
+		}
+		c.Solo = cmp.Or(*solo, -1)
 		if err := c.open(cmd, slog.LevelError); err != nil {
 			return err
 		}
@@ -42,6 +49,10 @@ func (c *connection) jobCommand(name string) *cobra.Command {
 }
 
 func describeUsage(s cluster.Status) string {
-	return fmt.Sprintf("The workers ran %d rounds in %d activities: %v of work, %v of it computing, and %.1f MB to and from the store.",
-		s.Round, s.Activities, s.Working.Round(time.Millisecond), s.Computing.Round(time.Millisecond), float64(s.Bytes)/1e6)
+	activities := "1 activity"
+	if s.Activities != 1 {
+		activities = fmt.Sprint(s.Activities, " activities")
+	}
+	return fmt.Sprintf("The workers ran %d rounds in %s: %v of work, %v of computing, and %.1f MB to and from the store.",
+		s.Round, activities, s.Working.Round(time.Millisecond), s.Computing.Round(time.Millisecond), float64(s.Bytes)/1e6)
 }

@@ -9,7 +9,6 @@ import (
 	"io"
 	"log/slog"
 	"os"
-	"time"
 
 	"github.com/spf13/cobra"
 	"go.temporal.io/sdk/client"
@@ -69,9 +68,6 @@ func (c *connection) open(cmd *cobra.Command, level slog.Level) (err error) {
 	place := cmp.Or(c.store, os.Getenv("CONGEAL_STORE"))
 	if place == "" {
 		return errors.New("name the store that all processes share, with --store or CONGEAL_STORE")
-	}
-	if c.Heartbeat != 0 && c.Heartbeat < time.Second {
-		return errors.New("--heartbeat must be a second or more")
 	}
 	if err := c.dial(cmd, level); err != nil {
 		return err
