@@ -85,7 +85,7 @@ func readTable(f *file) (c contents, numbers int, err error) {
 	case len(columns) == 1 && f.as != Points:
 		return c, 0, clutter{errors.New("only one column of numbers; give --as points to take them as points on a line")}
 	}
-	points, err := t.PointsIn(columns)
+	points, err := t.Points(columns)
 	if err != nil {
 		return c, 0, err
 	}

@@ -142,16 +142,7 @@ func numbersRows(t *table.Table) bool {
 	if _, err := strconv.Atoi(cells[0]); err != nil && t.Header == nil {
 		cells = cells[1:]
 	}
-	if len(cells) == 0 || len(t.Rows[0]) == 1 {
-		return false
-	}
-	first := slices.Index([]string{"0", "1"}, cells[0])
-	for row, cell := range cells {
-		if cell != strconv.Itoa(first+row) {
-			return false
-		}
-	}
-	return true
+	return len(cells) > 0 && len(t.Rows[0]) > 1 && table.Counts(cells)
 }
 
 // rowsByOrder pairs a table that has no names with the items, one row each.

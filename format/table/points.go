@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
 
 	"github.com/congeal/congeal/bag"
 )
@@ -64,13 +63,13 @@ func (t *Table) axis(name string) int {
 
 // isNumeric reports whether a third or more of a column is numbers, so that a few bad cells are an error and not a lost axis.
 func (t *Table) isNumeric(column int) bool {
-	sample, numbers := t.Rows[:min(len(t.Rows), sampleRows)], 0
-	for _, row := range sample {
+	numbers := 0
+	for _, row := range sample(t.Rows) {
 		if isNumber(row[column]) {
 			numbers++
 		}
 	}
-	return 3*numbers >= len(sample)
+	return 3*numbers >= len(sample(t.Rows))
 }
 
 // isIndex reports whether a column identifies rows: by its name or, first of three or more, by counting them.
@@ -81,24 +80,12 @@ func (t *Table) isIndex(column int) bool {
 			return true
 		}
 	}
-	if column > 0 || len(t.Rows[0]) < 3 || len(t.Rows) < 5 {
-		return false
-	}
-	first, err := strconv.Atoi(t.Rows[0][0])
-	for r, row := range t.Rows {
-		if err != nil || first>>1 != 0 || row[0] != strconv.Itoa(first+r) {
-			return false
-		}
-	}
-	return true
+	return column == 0 && len(t.Rows[0]) >= 3 && len(t.Rows) >= 5 && Counts(t.Text(0))
 }
 
-// Points returns the rows as one set of finite points, from the columns that [Table.Coordinates] gives.
+// Points returns the rows as one set of finite points, from the given columns.
 // Rows of statistics at the end, such as ImageJ's Mean and SD, are left out.
-func (t *Table) Points() (bag.Bag, error) { return t.PointsIn(t.Coordinates()) }
-
-// PointsIn is [Table.Points] from the given columns.
-func (t *Table) PointsIn(columns []int) (bag.Bag, error) {
+func (t *Table) Points(columns []int) (bag.Bag, error) {
 	if len(columns) == 0 {
 		return bag.Bag{}, t.named(ErrNoPoints)
 	}
@@ -118,8 +105,8 @@ func (t *Table) PointsIn(columns []int) (bag.Bag, error) {
 			}
 			points.At(r)[d] = v
 		}
-		if t.Header == nil && r > 0 && filled(row) != filled(t.Rows[0]) {
-			return bag.Bag{}, t.Errorf(r, "%d cells, where the first row has %d", filled(row), filled(t.Rows[0]))
+		if t.Header == nil && r > 0 && len(trim(row)) != len(trim(t.Rows[0])) {
+			return bag.Bag{}, t.Errorf(r, "%d cells, where the first row has %d", len(trim(row)), len(trim(t.Rows[0])))
 		}
 	}
 	return points, nil
@@ -127,15 +114,6 @@ func (t *Table) PointsIn(columns []int) (bag.Bag, error) {
 
 func isStatistic(cell string) bool {
 	return slices.Contains([]string{"total", "sum", "mean", "average", "sd", "min", "max"}, key(cell))
-}
-
-// filled returns the length of a row without the empty cells at its end.
-func filled(row []string) int {
-	n := len(row)
-	for n > 0 && row[n-1] == "" {
-		n--
-	}
-	return n
 }
 
 // AxisNames returns the header for points of the given dimension.

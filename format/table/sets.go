@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/congeal/congeal/bag"
 )
 
@@ -94,7 +96,7 @@ func endsBefore(b, next bag.Bag) bool {
 	_, longest := steps(b)
 	_, longestNext := steps(next)
 	last := b.At(b.Len() - 1)
-	return distance(last, next.At(0)) > 2*max(longest, longestNext) || b.Len() > 4 && distance(last, b.At(0)) <= 1.5*longest
+	return floats.Distance(last, next.At(0), 2) > 2*max(longest, longestNext) || b.Len() > 4 && floats.Distance(last, b.At(0), 2) <= 1.5*longest
 }
 
 // correspond reports whether two blocks of one length have much the same shape, row for row.
@@ -111,7 +113,7 @@ func correspond(a, b bag.Bag) bool {
 // steps returns the mean and the longest distance from one row to the next.
 func steps(b bag.Bag) (mean, longest float64) {
 	for i := 1; i < b.Len(); i++ {
-		d := distance(b.At(i-1), b.At(i))
+		d := floats.Distance(b.At(i-1), b.At(i), 2)
 		mean, longest = mean+d/float64(b.Len()-1), max(longest, d)
 	}
 	return mean, longest
@@ -121,15 +123,7 @@ func steps(b bag.Bag) (mean, longest float64) {
 func radius(b bag.Bag) (mean float64) {
 	centre := b.Centroid()
 	for i := range b.Len() {
-		mean += distance(b.At(i), centre) / float64(b.Len())
+		mean += floats.Distance(b.At(i), centre, 2) / float64(b.Len())
 	}
 	return mean
-}
-
-func distance(p, q []float64) float64 {
-	var squares float64
-	for d := range p {
-		squares += (p[d] - q[d]) * (p[d] - q[d])
-	}
-	return math.Sqrt(squares)
 }

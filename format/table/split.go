@@ -5,14 +5,67 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"slices"
 	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"github.com/congeal/congeal/internal/limit"
 )
 
 // sampleRows is how many rows are enough to tell a table's layout.
 const sampleRows = 200
+
+func sample[T any](rows []T) []T { return rows[:min(len(rows), sampleRows)] }
+
+// readText returns a table's text. A file that is too large is refused unread.
+func readText(r io.Reader) (string, error) {
+	var size int64
+	if file, ok := r.(fs.File); ok {
+		if info, err := file.Stat(); err == nil {
+			size = info.Size()
+		}
+	}
+	var text strings.Builder
+	if size <= limit.TableBytes {
+		text.Grow(int(size))
+		decoded := transform.NewReader(r, unicode.BOMOverride(transform.Nop))
+		if _, err := io.CopyBuffer(&text, io.LimitReader(decoded, limit.TableBytes+1), make([]byte, 4096)); err != nil {
+			return "", err
+		}
+	}
+	switch {
+	case max(size, int64(text.Len())) > limit.TableBytes:
+		return "", fmt.Errorf("the text is past the limit of %d MiB; save large arrays as .npy", limit.TableBytes>>20)
+	case strings.IndexByte(text.String(), 0) >= 0:
+		return "", errors.New("not text; save the table as CSV in UTF-8")
+	case !strings.Contains(text.String(), "\n"):
+		return strings.ReplaceAll(text.String(), "\r", "\n"), nil
+	}
+	return text.String(), nil
+}
+
+// checkSize counts rows and cells before any memory is set aside for them. It takes no account of quotes.
+func checkSize(text string, separator rune) (rows int, err error) {
+	for line := range strings.Lines(text) {
+		own := 1 + strings.Count(line, string(separator))
+		if separator == ' ' {
+			own = 0
+			for range strings.FieldsSeq(line) {
+				own++
+			}
+		}
+		if err := limit.Count(own, limit.Columns, "columns"); err != nil {
+			return 0, err
+		}
+		if strings.TrimSpace(line) != "" {
+			rows++
+		}
+	}
+	return rows, limit.Count(rows, limit.Items+1, "rows")
+}
 
 // A record is a row that is not empty, without the empty cells at its end.
 type record struct {
@@ -46,25 +99,26 @@ func (r record) cutAtDecimals() bool {
 
 // split returns the records of a text, and the separator that gives the most regular ones.
 func split(text string) ([]record, rune, error) {
-	if !strings.Contains(text, "\n") {
-		text = strings.ReplaceAll(text, "\r", "\n")
-	}
 	best, bestScore := ',', 0.0
 	for _, separator := range "\t;,| " {
 		if separator != ' ' && !strings.ContainsRune(text, separator) {
 			continue
 		}
-		sample, _ := parse(text[:min(len(text), limit.Header)], separator, true, sampleRows) // what was read will do
-		if score := regularity(sample, separator); score > bestScore {
+		first, _ := parse(text[:min(len(text), limit.Header)], separator, true, sampleRows) // what was read will do
+		if score := regularity(first, separator); score > bestScore {
 			best, bestScore = separator, score
 		}
 	}
-	records, err := parse(text, best, false, limit.Items+1)
-	if errors.Is(err, csv.ErrBareQuote) { // as in 5" or a quote in a title
-		records, err = parse(text, best, true, limit.Items+1)
+	rows, err := checkSize(text, best)
+	if err != nil {
+		return nil, best, err
 	}
-	if err == nil {
-		err = limit.Count(len(records), limit.Items, "rows")
+	records, err := parse(text, best, false, rows)
+	if errors.Is(err, csv.ErrBareQuote) { // as in 5" or a quote in a title
+		records, err = parse(text, best, true, rows)
+		if i := slices.IndexFunc(records, func(r record) bool { return strings.Contains(strings.Join(r.cells, ""), "\n") }); i >= 0 {
+			err = fmt.Errorf("line %d: a quote is not closed", records[i].line)
+		}
 	}
 	return records, best, err
 }
@@ -96,6 +150,7 @@ func parse(text string, separator rune, lazyQuotes bool, most int) (records []re
 	reader := csv.NewReader(strings.NewReader(text))
 	reader.Comma, reader.FieldsPerRecord, reader.LazyQuotes = separator, -1, lazyQuotes
 	reader.TrimLeadingSpace = separator != '\t' // which also makes a run of spaces one separator
+	records = make([]record, 0, min(most, 1+strings.Count(text, "\n")))
 	for lastLine := 0; len(records) < most; {
 		cells, err := reader.Read()
 		if errors.Is(err, io.EOF) {
@@ -104,12 +159,7 @@ func parse(text string, separator rune, lazyQuotes bool, most int) (records []re
 			return records, err
 		}
 		r := record{cells: trim(cells), fields: len(cells)}
-		if r.line, _ = reader.FieldPos(0); r.fields > limit.Columns {
-			return records, fmt.Errorf("line %d: %w", r.line, limit.Count(r.fields, limit.Columns, "columns"))
-		}
-		if lazyQuotes && most > sampleRows && slices.ContainsFunc(cells, func(c string) bool { return strings.Contains(c, "\n") }) {
-			return records, fmt.Errorf("line %d: a quote is not closed", r.line)
-		}
+		r.line, _ = reader.FieldPos(0)
 		if r.spaced = separator == ' '; r.spaced {
 			r.fields = len(r.cells)
 		}

@@ -1,8 +1,14 @@
 // Package table reads delimited text as people and spreadsheets save it, and writes CSV.
 //
-// The reader finds the separator (comma, tab, semicolon, bar or spaces), the decimal mark and
-// the header, and passes over titles, comments, a row of units and empty rows. Text is UTF-8,
-// or UTF-16 with a byte order mark.
+// Text is UTF-8, or UTF-16 with a byte order mark. The reader has five rules, of which the first three look at the first 200 rows:
+//
+//  1. The separator is the tab, semicolon, comma, bar or run of spaces that cuts most rows alike, and into numbers.
+//  2. The usual row is the commonest by its count of cells and of numbers.
+//  3. The header is the row with most of the names that the caller wants. Failing that, it is pandas's 0, 1, ...,
+//     or the fullest row of words above the numbers. So a table of words alone has none.
+//  4. Every other row is data, except comments, empty rows, a last row of totals, and words where the usual
+//     row has numbers: titles and units above the first row, and titles after an empty one.
+//  5. A column's decimal mark is that of its cells that read only one way, or else that of the other columns.
 package table
 
 import (
@@ -15,11 +21,6 @@ import (
 	"slices"
 	"strings"
 	"unicode"
-
-	textunicode "golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
-	"github.com/congeal/congeal/internal/limit"
 )
 
 // A Table is rows of cells, all of one length, with spaces trimmed.
@@ -28,7 +29,8 @@ type Table struct {
 	Rows   [][]string
 
 	path      string
-	lines     []int // where each row starts, from 1
+	lines     []int    // where each row starts, from 1
+	units     []string // the row of them under the header, if any
 	separator rune
 	decimals  []byte // for each column, '.' or ',', or 0 if it is in doubt
 	breaks    []int  // the rows that follow an empty row or a title
@@ -52,21 +54,13 @@ func ReadFile(path string, wanted ...string) (*Table, error) {
 	return t, nil
 }
 
-// Read reads a table of at least one row. Its header is the row with most of the wanted names.
-// Failing that it is the row of words above rows of numbers, so a table of words alone has none.
+// Read reads a table of at least one row, whose header has some of the wanted names if it can.
 func Read(r io.Reader, wanted ...string) (*Table, error) {
-	var text strings.Builder
-	decoded := transform.NewReader(r, textunicode.BOMOverride(transform.Nop))
-	if _, err := io.CopyBuffer(&text, io.LimitReader(decoded, limit.TableBytes+1), make([]byte, 4096)); err != nil {
+	text, err := readText(r)
+	if err != nil {
 		return nil, err
 	}
-	if text.Len() > limit.TableBytes {
-		return nil, fmt.Errorf("the text is past the limit of %d MiB; save large arrays as .npy", limit.TableBytes>>20)
-	}
-	if strings.IndexByte(text.String(), 0) >= 0 {
-		return nil, errNotText
-	}
-	records, separator, err := split(text.String())
+	records, separator, err := split(text)
 	if err != nil {
 		return nil, err
 	}
@@ -86,9 +80,6 @@ func Read(r io.Reader, wanted ...string) (*Table, error) {
 // ErrNoRows is the error for a header with nothing below it. The table is returned with it.
 var ErrNoRows = errors.New("the table has no rows")
 
-// errNotText is the error for a binary file, such as a workbook.
-var errNotText = errors.New("not text; save the table as CSV in UTF-8")
-
 // Column returns the index of the first of the names that the header has, or -1.
 // Letter case, spaces, underscores and units in brackets do not matter.
 func (t *Table) Column(names ...string) int {
@@ -99,6 +90,14 @@ func (t *Table) Column(names ...string) int {
 		}
 	}
 	return -1
+}
+
+// Unit returns what a row of units under the header says of a column, or "".
+func (t *Table) Unit(column int) string {
+	if column < len(t.units) {
+		return t.units[column]
+	}
+	return ""
 }
 
 // words returns the lower-case words of a column's name, without its units.

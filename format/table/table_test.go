@@ -19,7 +19,7 @@ import (
 
 func Example() {
 	t, _ := table.Read(strings.NewReader("Outline 7\n\nY (mm);X (mm)\n2,5;1\n4;3,25\n"), table.Axes...)
-	points, _ := t.Points()
+	points, _ := t.Points(t.Coordinates())
 
 	w := table.NewWriter(os.Stdout, "name", "x", "y")
 	w.Row("=first", points.At(0))
@@ -36,7 +36,7 @@ func sets(text string) ([]bag.Bag, error) {
 	if err != nil {
 		return nil, err
 	}
-	points, err := t.Points()
+	points, err := t.Points(t.Coordinates())
 	if err != nil {
 		return nil, err
 	}

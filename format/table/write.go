@@ -8,6 +8,8 @@ import (
 	"reflect"
 	"strconv"
 	"strings"
+
+	"github.com/congeal/congeal/internal/names"
 )
 
 // A Writer writes CSV in UTF-8. Numbers keep all their digits, and NaN is an empty cell.
@@ -48,7 +50,7 @@ func (w *Writer) add(cell reflect.Value) {
 		w.add(cell.Elem())
 		return
 	case kind == reflect.String:
-		w.row = appendText(w.row, guard(cell.String()))
+		w.row = appendText(w.row, guard(names.Valid(cell.String())))
 	case cell.CanInt():
 		w.row = strconv.AppendInt(w.row, cell.Int(), 10)
 	case cell.CanFloat():
@@ -78,7 +80,7 @@ func needsGuard(text string) bool {
 	if text == "" || isNumber(text) {
 		return false
 	}
-	return strings.ContainsAny(text[:1], "=+-@ \t\r\n") || isComment(record{cells: []string{text}})
+	return strings.ContainsAny(text[:1], "=+-@ \t\r\n") || isComment(text)
 }
 
 func guard(text string) string {

@@ -52,7 +52,7 @@ func ends(name string) (stems []string, extension string) {
 	if name == "" {
 		return nil, ""
 	}
-	name = norm.NFC.String(path.Clean(strings.ReplaceAll(name, `\`, "/"))) // macOS stores accents apart
+	name = norm.NFC.String(path.Clean(strings.ReplaceAll(Valid(name), `\`, "/"))) // macOS stores accents apart
 	file, _, _ := Split(name)
 	extension, _ = Extension(file)
 	for stem := Stem(name); stem != ""; _, stem, _ = strings.Cut(stem, "/") {

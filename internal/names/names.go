@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 )
 
 // A List is what has names, such as a collection of items.
@@ -85,6 +86,21 @@ func Short(items List) []string {
 			return short
 		}
 	}
+}
+
+// Valid returns a name as UTF-8. A file's name is any bytes: those that are not UTF-8 are taken as Latin-1.
+func Valid(name string) string {
+	if utf8.ValidString(name) {
+		return name
+	}
+	var valid []rune
+	for i, r := range name {
+		if r == utf8.RuneError && !strings.HasPrefix(name[i:], "\ufffd") {
+			r = rune(name[i])
+		}
+		valid = append(valid, r)
+	}
+	return string(valid)
 }
 
 // fileSafe replaces the characters that some system forbids in a file's name.
