@@ -51,7 +51,7 @@ func (f *file) arrayContents(h npy.Header, elements io.ReaderAt) (c contents, er
 		return c, clutter{fmt.Errorf("an array of %v is a plain list, where points and images have two axes or more", h)}
 	case h.Len() == 0:
 		return c, fmt.Errorf("the array of %v is empty", h)
-	case f.as == Points || f.as == "" && !f.axes.Given() && axes <= 3 && h.Shape[axes-1] <= maxTuple && !pixelType:
+	case f.As == Points || f.As == "" && !f.axes.Given() && axes <= 3 && h.Shape[axes-1] <= maxTuple && !pixelType:
 		return pointContents(h, elements)
 	}
 	a := stack.Array{Shape: h.Shape, Axes: stack.AxesByShape(h.Shape), Type: h.Type, Data: elements}

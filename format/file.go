@@ -12,10 +12,9 @@ import (
 
 // A file is an input as a kind sees it.
 type file struct {
+	*Options
 	path     string
-	as       As
 	axes     stack.Override
-	label    string
 	inFolder bool // the user did not name it
 	handles  *handles
 }

@@ -40,6 +40,11 @@ type Options struct {
 	// Label keeps only some labels of a segmentation: numbers, or names of Slicer's segments, with commas between.
 	// A volume gives their surface, and an image their mask.
 	Label string
+	// Weights names a table's column of weights, or is [NoWeights]. By default it is one headed weight, mass, count or the like.
+	Weights string
+	// Mass allows unequal weights, for a caller that takes a point set as a distribution: it gets points
+	// of equal mass that spread as the weights say. Otherwise such a table is refused.
+	Mass bool
 	// SkipUnreadable makes the error of an unreadable item wrap [item.ErrSkipped].
 	// A file that cannot be opened at all then counts as one such item.
 	SkipUnreadable bool
@@ -66,8 +71,12 @@ func Open(paths []string, o Options) (*Collection, error) {
 	c := &Collection{options: o}
 	c.axes, _ = stack.ParseOverride(o.Axes, o.Sizes)
 	err := c.addAll(paths)
-	if err == nil && c.axes.Given() && !slices.ContainsFunc(c.inputs, func(in *input) bool { return in.detail != nil }) {
+	switch {
+	case err != nil:
+	case c.axes.Given() && !slices.ContainsFunc(c.inputs, func(in *input) bool { return in.detail != nil }):
 		err = fmt.Errorf("--axes and --sizes are for stacks and arrays of images, and %s is neither", c.inputs[0].path)
+	case o.Weights != "" && o.Weights != NoWeights && !slices.ContainsFunc(c.Paths(), isTable):
+		err = fmt.Errorf("--weights is for tables of points, and %s is not one", c.inputs[0].path)
 	}
 	if err != nil {
 		return nil, errors.Join(err, c.Close())
@@ -160,7 +169,7 @@ func (c *Collection) open(in *input) {
 		return
 	}
 	in.opened = true
-	f := &file{path: in.path, as: c.options.As, axes: c.axes, label: c.options.Label, inFolder: in.inFolder, handles: &c.handles}
+	f := &file{path: in.path, Options: &c.options, axes: c.axes, inFolder: in.inFolder, handles: &c.handles}
 	switch k := in.kind; {
 	case k != nil && k.open != nil:
 		in.contents, in.err = k.open(f)
@@ -198,8 +207,12 @@ func (c *Collection) add(in *input) error {
 }
 
 // ReadPoints returns the one point set in a file, or the vertices of a mesh.
-func ReadPoints(path string) (bag.Bag, error) {
-	c, err := Open([]string{path}, Options{As: Points})
+func ReadPoints(path string) (bag.Bag, error) { return Options{}.ReadPoints(path) }
+
+// ReadPoints is the function [ReadPoints] with these options.
+func (o Options) ReadPoints(path string) (bag.Bag, error) {
+	o.As = Points
+	c, err := Open([]string{path}, o)
 	if err != nil {
 		return bag.Bag{}, err
 	}

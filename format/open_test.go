@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -194,11 +195,32 @@ func FuzzArrayItems(f *testing.F) {
 			return
 		}
 		for _, as := range []As{Images, Points} {
-			if c, err := (&file{as: as, handles: new(handles)}).arrayContents(a.Header, a); err == nil {
+			if c, err := (&file{Options: &Options{As: as}, handles: new(handles)}).arrayContents(a.Header, a); err == nil {
 				if it, err := c.item(c.count - 1); err == nil && it.Form() == "empty" {
 					t.Fatalf("%v gave an empty item", a.Header)
 				}
 			}
 		}
 	})
+}
+
+func TestWeightsAreMassOrRefused(t *testing.T) {
+	inNewFolder(t, map[string]string{
+		"whole.csv": "x,y,Weight\n0,0,3\n8,0,1\n5,5,0\n", "shares.csv": "u;v;probability\n0;0;0,75\n8;0;0,25\n",
+		"alike.csv": "specimen,x,y,weight\nA,0,0,7\nA,6,0,7\nA,0,3,7\nB,0,0,9\nB,6,0,9\nB,0,3,9\n",
+	})
+	for _, path := range []string{"whole.csv", "shares.csv"} {
+		if _, err := Open([]string{path}, Options{}); err == nil || !strings.Contains(err.Error(), "--weights none") {
+			t.Errorf("%s: got %v", path, err)
+		}
+		if points, err := (Options{Mass: true}).ReadPoints(path); err != nil || points.Dim != 2 || math.Abs(points.Centroid()[0]-2) > 0.01 {
+			t.Errorf("%s: got %v, %v", path, points.Centroid(), err)
+		}
+	}
+	if points, err := (Options{Weights: NoWeights}).ReadPoints("shares.csv"); err != nil || !slices.Equal(points.Data, []float64{0, 0, 8, 0}) {
+		t.Errorf("got %v, %v", points, err)
+	}
+	if c := mustOpen(t, Options{}, "alike.csv"); c.Name(1) != "alike.csv#1:B" {
+		t.Errorf("got %s", c.Name(1))
+	}
 }

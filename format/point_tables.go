@@ -12,7 +12,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/congeal/congeal/format/stack"
 	"github.com/congeal/congeal/format/table"
+	"github.com/congeal/congeal/internal/names"
 	"github.com/congeal/congeal/internal/parallel"
 )
 
@@ -130,10 +132,10 @@ func (p PointTables) read(i int, names []string, dim int) (t pointTable, err err
 		return t, fmt.Errorf("%s: cannot tell which columns are the position; name them x and y", path)
 	}
 	t.axes, t.unit = columns[:min(dim, len(columns))], [3]float64{cmp.Or(p.PixelSize, 1), cmp.Or(p.PixelSize, 1), cmp.Or(p.SliceStep, 1)}
-	if len(t.axes) == 3 && p.SliceStep == 0 && (p.PixelSize != 0 || t.Header != nil && isPhysical(t.Header[t.axes[2]])) {
+	if len(t.axes) == 3 && p.SliceStep == 0 && (p.PixelSize != 0 || t.isPhysical(t.axes[2])) {
 		return t, fmt.Errorf("%s: the transforms move z too; give --slice-step in its unit, which is 1 if z counts slices", path)
 	}
-	if t.Header != nil && p.PixelSize == 0 && isPhysical(t.Header[t.axes[0]]) {
+	if p.PixelSize == 0 && t.isPhysical(t.axes[0]) {
 		return t, fmt.Errorf("%s: column %q is not in pixels; give --pixel-size in its unit", path, t.Header[t.axes[0]])
 	}
 	if p.PixelSize == 0 && t.Column("spot id", "position x") >= 0 {
@@ -159,10 +161,13 @@ func positionColumns(t *table.Table, dim int) []int {
 	return t.Coordinates()
 }
 
-// isPhysical reports whether a column's name ends with a unit of length, as in "x [nm]" or "x_um".
-func isPhysical(column string) bool {
-	words := strings.FieldsFunc(strings.ToLower(column), func(r rune) bool { return strings.ContainsRune(" _()[]", r) })
-	return len(words) > 1 && slices.Contains([]string{"nm", "um", "µm", "μm", "micron", "microns", "mm", "cm"}, words[len(words)-1])
+// isPhysical reports whether a column has a unit of length: under its name, or at its end as in "x [nm]" or "x_um".
+func (t pointTable) isPhysical(column int) bool {
+	if t.Header == nil {
+		return false
+	}
+	words := strings.FieldsFunc(strings.ToLower(names.Valid(t.Header[column]+" "+t.Unit(column))), func(r rune) bool { return strings.ContainsRune(" _()[]", r) })
+	return len(words) > 1 && slices.ContainsFunc(words[1:], func(word string) bool { _, known := stack.Millimetres(word); return known && word != "in" })
 }
 
 func (p PointTables) frameColumn(t *table.Table, dim int, alone bool) int {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/congeal/congeal/format/landmarks"
@@ -73,24 +74,44 @@ func readTable(f *file) (c contents, numbers int, err error) {
 		all, err := landmarks.FromTable(t)
 		return specimenContents(all, "as the landmarks of "+plural(len(all), "specimen")), len(t.Rows) * len(t.Header), err
 	}
-	columns := t.Coordinates()
+	weights, err := weightColumn(t, f.Weights)
+	if err != nil {
+		return c, 0, err
+	}
+	columns := slices.DeleteFunc(t.Coordinates(), func(column int) bool { return column == weights })
 	if extension, _ := names.Extension(f.path); extension == ".xyz" { // normals or colours may follow
 		columns = columns[:min(len(columns), 3)]
 	}
 	switch {
 	case len(columns) == 0:
 		return c, 0, clutter{table.ErrNoPoints}
-	case len(columns) > maxTuple && f.as != Points:
+	case len(columns) > maxTuple && f.As != Points:
 		return c, 0, clutter{fmt.Errorf("%d columns of numbers; name the coordinates x, y and z, or give --as points to take them all", len(columns))}
-	case len(columns) == 1 && f.as != Points:
+	case len(columns) == 1 && f.As != Points:
 		return c, 0, clutter{errors.New("only one column of numbers; give --as points to take them as points on a line")}
 	}
 	points, err := t.Points(columns)
 	if err != nil {
 		return c, 0, err
 	}
-	sets, stray := t.Sets(points)
-	return contents{count: len(sets), item: item.Bags(sets...).Item, note: tableNote(t, columns, len(sets), stray)}, len(points.Data), nil
+	parts, err := t.Sets(points)
+	if err != nil {
+		return c, 0, err
+	}
+	sets := parts.Split(points)
+	c = contents{count: len(sets), note: tableNote(t, columns, len(sets), parts.Stray), ids: parts.IDs}
+	if weights >= 0 && f.Weights != NoWeights {
+		if weighed, err := f.weigh(t, weights, parts, sets); err != nil {
+			return c, 0, err
+		} else if weighed {
+			c.note += ", with " + t.Header[weights] + " as mass"
+		}
+	}
+	for _, set := range sets {
+		numbers += len(set.Data)
+	}
+	c.item = item.Bags(sets...).Item
+	return c, numbers, nil
 }
 
 func tableNote(t *table.Table, columns []int, sets, stray int) string {

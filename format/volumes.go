@@ -97,10 +97,10 @@ func (f *file) imageContents(a stack.Array, header any, whole bool) (contents, e
 // volumeContents returns the volumes in an array: as images if those are asked for, and otherwise as the surfaces of their objects.
 func (f *file) volumeContents(a stack.Array, header any) (contents, error) {
 	c, err := f.imageContents(a, header, true)
-	if err != nil || f.as == Images || f.as == Clips || c.planes.Z == 1 && (c.count > 1 || !strings.Contains(a.Axes, "Z")) {
+	if err != nil || f.As == Images || f.As == Clips || c.planes.Z == 1 && (c.count > 1 || !strings.Contains(a.Axes, "Z")) {
 		return c, err
 	}
-	labels, err := parseLabels(f.label, header)
+	labels, err := parseLabels(f.Label, header)
 	volume := c.item
 	c.form, c.note = meshForm, a.Note
 	c.item = func(t int) (item.Item, error) {

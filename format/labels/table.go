@@ -5,6 +5,7 @@ package labels
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -54,9 +55,18 @@ func ReadTable(path string, items item.Collection) (Table, error) {
 	}
 	found := Table{Missing: missing(rows)}
 	for c := range t.Rows[0] {
-		if c != key {
-			found.Columns = append(found.Columns, columnOf(t.Text(c), rows, header, c))
+		if c == key {
+			continue
 		}
+		cells, err := valuesOf(t, c, rows)
+		if err != nil {
+			return Table{}, err
+		}
+		column := Column{Name: fmt.Sprint("column ", c+1), Values: cells}
+		if header != nil && header[c] != "" {
+			column.Name = header[c]
+		}
+		found.Columns = append(found.Columns, column)
 	}
 	if found.Columns == nil {
 		return Table{}, fmt.Errorf("%s has names but no column of groups", path)
@@ -64,17 +74,28 @@ func ReadTable(path string, items item.Collection) (Table, error) {
 	return found, nil
 }
 
-func columnOf(cells []string, rows []int, header []string, c int) Column {
-	column := Column{Name: fmt.Sprint("column ", c+1), Values: make([]string, len(rows))}
-	if header != nil && header[c] != "" {
-		column.Name = header[c]
-	}
+// valuesOf returns a column's cell for each item. If all are numbers, they get a decimal point and no separators.
+func valuesOf(t *table.Table, c int, rows []int) ([]string, error) {
+	cells, values := t.Text(c), make([]string, len(rows))
+	numeric := t.IsNumeric(c, slices.DeleteFunc(slices.Clone(rows), func(row int) bool { return row < 0 }))
 	for i, row := range rows {
-		if row >= 0 && cells[row] != "NA" {
-			column.Values[i] = norm.NFC.String(cells[row])
+		if row < 0 || cells[row] == "NA" {
+			continue
+		}
+		if values[i] = norm.NFC.String(names.Valid(cells[row])); !numeric || strings.Trim(values[i], "0123456789") == "" { // 007 stays
+			continue
+		}
+		v, err := t.Number(row, c)
+		if err != nil {
+			return nil, err
+		}
+		if plain, err := strconv.ParseFloat(values[i], 64); math.IsNaN(v) {
+			values[i] = ""
+		} else if err != nil || plain != v {
+			values[i] = strconv.FormatFloat(v, 'f', -1, 64)
 		}
 	}
-	return column
+	return values, nil
 }
 
 // Lookalikes returns two values that differ only in letter case, if there are any.

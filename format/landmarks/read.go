@@ -19,6 +19,7 @@ import (
 	"github.com/congeal/congeal/format/slicer"
 	"github.com/congeal/congeal/format/table"
 	"github.com/congeal/congeal/format/tps"
+	"github.com/congeal/congeal/internal/limit"
 	"github.com/congeal/congeal/internal/names"
 	"github.com/congeal/congeal/internal/simd"
 	"github.com/congeal/congeal/item"
@@ -108,12 +109,18 @@ func Read(path string) (item.Landmarks, error) {
 
 // ReadFile returns at least one specimen, and a note if the file could be read in another way.
 func ReadFile(path string) (all []Specimen, note string, err error) {
-	data, err := os.ReadFile(path)
-	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathError.Err
+	var data []byte
+	_, extension := names.Extension(path)
+	info, err := os.Stat(path)
+	if err == nil && extension != ".npy" {
+		err = limit.Count(int(info.Size()), limit.TableBytes, "bytes of text")
 	}
 	if err == nil {
-		_, extension := names.Extension(path)
+		data, err = os.ReadFile(path)
+	}
+	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathError.Err
+	} else if err == nil {
 		all, note, err = decode(data, extension)
 	}
 	if err == nil {

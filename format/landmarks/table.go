@@ -63,6 +63,15 @@ func tableSpecimens(t *table.Table) ([]Specimen, error) {
 	if owner >= 0 {
 		ids = t.Text(owner)
 	}
+	if owner >= 0 && len(columns) == dim {
+		sets, names, err := t.Owners(owner)
+		if err != nil {
+			return nil, err
+		}
+		for r, set := range sets {
+			ids[r] = names[set]
+		}
+	}
 	if len(columns) > dim {
 		all := make([]Specimen, rows.Len())
 		for r := range all {

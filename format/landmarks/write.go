@@ -167,7 +167,7 @@ func (l landmarkStream) writeTable(w io.Writer) error {
 func (l landmarkStream) writeTPS(w io.Writer) error {
 	ids := names.IDs(l.items)
 	return l.each(func(i int, points bag.Bag) error {
-		record := tps.Specimen{ID: ids[i], Points: points}
+		record := tps.Specimen{ID: names.Valid(ids[i]), Points: points}
 		if points.Dim == 2 && isAnyPlaced(points) {
 			it, err := l.items.Item(i)
 			if err != nil {

@@ -37,7 +37,7 @@ func (t *Table) Coordinates() []int {
 	}
 	var columns []int
 	for c := range t.Rows[0] {
-		if t.isNumeric(c) && !t.isIndex(c) {
+		if t.isMostlyNumeric(c) && !t.isIndex(c) {
 			columns = append(columns, c)
 		}
 	}
@@ -61,8 +61,8 @@ func (t *Table) axis(name string) int {
 	return found
 }
 
-// isNumeric reports whether a third or more of a column is numbers, so that a few bad cells are an error and not a lost axis.
-func (t *Table) isNumeric(column int) bool {
+// isMostlyNumeric reports whether a third or more of a column is numbers, so that a few bad cells are an error and not a lost axis.
+func (t *Table) isMostlyNumeric(column int) bool {
 	numbers := 0
 	for _, row := range sample(t.Rows) {
 		if isNumber(row[column]) {

@@ -3,6 +3,7 @@ package table
 import (
 	"math"
 	"slices"
+	"strings"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -15,41 +16,97 @@ var SetColumns = []string{"item", "itemid", "set", "setid", "specimen", "specime
 // leastPoints is the fewest points that make a set among others.
 const leastPoints = 3
 
-// Sets parts the table's points into the sets that it holds: by a column named item, set, specimen or
-// name whose values repeat, or at empty rows unless they are stray ones. It also counts the stray ones.
-func (t *Table) Sets(points bag.Bag) (sets []bag.Bag, stray int) {
+// Owners returns the set that each row belongs to by a column, and the sets' names. A name that is
+// written only on its set's first row, as merged cells are saved, holds for the rows below it.
+// It is an error if a few rows have a name that differs from another set's only in letter case or spaces.
+func (t *Table) Owners(column int) (owners []int, ids []string, err error) {
+	cells, index, sizes := t.Text(column), map[string]int{}, []int{}
+	named := slices.DeleteFunc(slices.Sorted(slices.Values(cells)), func(cell string) bool { return cell == "" })
+	merged := cells[0] != "" && len(slices.Compact(named)) == len(named)
+	for r, name := range cells {
+		if name == "" && merged {
+			name = ids[owners[r-1]]
+		}
+		if _, seen := index[name]; !seen {
+			index[name], ids, sizes = len(ids), append(ids, name), append(sizes, 0)
+		}
+		owners = append(owners, index[name])
+		sizes[index[name]]++
+	}
+	largest := map[string]int{} // of the sets whose names look alike
+	folded := func(set int) string { return strings.Join(strings.Fields(strings.ToLower(ids[set])), "") }
+	for set := range ids {
+		if other, seen := largest[folded(set)]; !seen || sizes[set] > sizes[other] {
+			largest[folded(set)] = set
+		}
+	}
+	for r, set := range owners {
+		if meant := largest[folded(set)]; sizes[set] < min(leastPoints, sizes[meant]) {
+			return nil, nil, t.Errorf(r, "%q in %s is on only %d of the rows; should it be %q?", ids[set], t.columnName(column), sizes[set], ids[meant])
+		}
+	}
+	return owners, ids, nil
+}
+
+// A Partition says which set each row of a table belongs to.
+type Partition struct {
+	Owners []int    // nil if there is one set
+	IDs    []string // of the sets, if a column names them
+	Stray  int      // empty rows within a set
+}
+
+// Split parts tuples, one for each row, into the sets.
+func (p Partition) Split(rows bag.Bag) []bag.Bag {
+	if p.Owners == nil {
+		return []bag.Bag{rows}
+	}
+	sets := slices.Repeat([]bag.Bag{{Dim: rows.Dim}}, slices.Max(p.Owners)+1)
+	for r, set := range p.Owners {
+		sets[set].Data = append(sets[set].Data, rows.At(r)...)
+	}
+	return sets
+}
+
+// Sets finds the sets among the table's points: by one of the [SetColumns] whose
+// values repeat, or at empty rows unless they are stray ones.
+func (t *Table) Sets(points bag.Bag) (Partition, error) {
 	for _, name := range SetColumns {
 		if c := t.Column(name); c >= 0 {
-			if sets = t.group(points, c); len(sets) > 1 && areWhole(sets) {
-				return sets, 0
+			if p, err := t.group(points, c); p.Owners != nil || err != nil {
+				return p, err
 			}
 		}
 	}
-	start := 0
-	sets = nil
-	for _, end := range append(slices.Clone(t.breaks), points.Len()) {
-		if end = min(end, points.Len()); end > start {
-			sets = append(sets, bag.Bag{Dim: points.Dim, Data: points.Data[start*points.Dim : end*points.Dim : end*points.Dim]})
-			start = end
+	var p Partition
+	for set, end := range append(slices.Clone(t.breaks), points.Len()) {
+		for len(t.breaks) > 0 && len(p.Owners) < min(end, points.Len()) {
+			p.Owners = append(p.Owners, set)
 		}
 	}
+	sets := p.Split(points)
 	if len(sets) > 1 && areWhole(sets) && (t.titled || areApart(sets)) {
-		return sets, 0
+		return p, nil
 	}
-	return []bag.Bag{points}, len(sets) - 1
+	return Partition{Stray: len(sets) - 1}, nil
 }
 
-func (t *Table) group(points bag.Bag, column int) (sets []bag.Bag) {
-	index := map[string]int{}
-	for r := range points.Len() {
-		name := t.Rows[r][column]
-		if _, seen := index[name]; !seen {
-			index[name], sets = len(sets), append(sets, bag.Bag{Dim: points.Dim})
-		}
-		set := &sets[index[name]]
-		set.Data = append(set.Data, points.At(r)...)
+// group returns the sets that a column names, or none if it names one set, or single points.
+func (t *Table) group(points bag.Bag, column int) (Partition, error) {
+	owners, ids, err := t.Owners(column)
+	if err != nil {
+		return Partition{}, err
 	}
-	return sets
+	p := Partition{Owners: owners[:points.Len()], IDs: ids}
+	switch sets := p.Split(points); {
+	case len(sets) > 1 && areWhole(sets):
+		return p, nil
+	case len(sets) == 1 || 2*len(sets) > points.Len() || key(t.Header[column]) == "name": // which may well be the points' own
+		return Partition{}, nil
+	default:
+		r := slices.IndexFunc(p.Owners, func(set int) bool { return sets[set].Len() < leastPoints })
+		return Partition{}, t.Errorf(r, "%q in %s is on only %d of the rows, and a set needs %d points; is it mistyped?",
+			ids[owners[r]], t.columnName(column), sets[owners[r]].Len(), leastPoints)
+	}
 }
 
 // areWhole reports whether nine blocks in ten are large enough to be sets.

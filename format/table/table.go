@@ -131,6 +131,12 @@ func (t *Table) Numbers(column int) ([]float64, error) {
 	return numbers, nil
 }
 
+// IsNumeric reports whether a column has numbers in the given rows, and nothing else there but missing values.
+func (t *Table) IsNumeric(column int, rows []int) bool {
+	number := func(row int) bool { return isNumber(t.Rows[row][column]) }
+	return slices.ContainsFunc(rows, number) && !slices.ContainsFunc(rows, func(row int) bool { return !number(row) && !isMissing(t.Rows[row][column]) })
+}
+
 // Number returns one cell as [Table.Numbers] does.
 func (t *Table) Number(row, column int) (float64, error) {
 	cell, decimal := t.Rows[row][column], cmp.Or(t.decimals[column], '.')

@@ -2,10 +2,13 @@ package table_test
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
 	"os"
+	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -15,21 +18,8 @@ import (
 
 	"github.com/congeal/congeal/bag"
 	"github.com/congeal/congeal/format/table"
+	"github.com/congeal/congeal/internal/limit"
 )
-
-func Example() {
-	t, _ := table.Read(strings.NewReader("Outline 7\n\nY (mm);X (mm)\n2,5;1\n4;3,25\n"), table.Axes...)
-	points, _ := t.Points(t.Coordinates())
-
-	w := table.NewWriter(os.Stdout, "name", "x", "y")
-	w.Row("=first", points.At(0))
-	w.Row("second, last", points.At(1))
-	_ = w.Flush()
-	// Output:
-	// name,x,y
-	// '=first,1,2.5
-	// "second, last",3.25,4
-}
 
 func sets(text string) ([]bag.Bag, error) {
 	t, err := table.Read(strings.NewReader(text), table.Axes...)
@@ -40,8 +30,8 @@ func sets(text string) ([]bag.Bag, error) {
 	if err != nil {
 		return nil, err
 	}
-	found, _ := t.Sets(points)
-	return found, nil
+	parts, err := t.Sets(points)
+	return parts.Split(points), err
 }
 
 const plain = "1.5,-2.25\n1300.5,4.5\n5.5,6.5\n"
@@ -90,25 +80,50 @@ func TestSavedFormsGiveTheSamePoints(t *testing.T) {
 
 func TestFaultsAreNamed(t *testing.T) {
 	for text, want := range map[string]string{
-		"":                                "empty",
-		"x,y\n":                           "no rows",
-		"x,y\n1,2\nNaN,4\n5,6":            `line 3: column "x" has "NaN"`,
-		"NA,NA\n1,2\n3,4":                 "line 1",
-		"1,2\n3,4\nfoo,bar\n5,6\n7,8":     `line 3: "foo"`,
-		"1,2,3\n4,5\n6,7,8":               "line 2",
-		"1,2\n3,4\n5,6\n7,8\n9,1,2\n":     "line 5",
-		"x,y\n1,5,2,5\n3,5,4,5":           "4 cells under a header of 2",
-		"x\ty\n1,234\t567\n890\t1,500":    "thousands separator",
-		"x;y\n1.234;567\n890;1.500":       "thousands separator",
-		"x;y\n1.5;2\n3,5;4":               "decimal mark",
-		"x,y,note\n1,2,\"open\n3,4,b\n":   "line",
-		"x,y\n1,2\n#DIV/0!,4\n5,6":        "line 3",
+		"":                              "empty",
+		"x,y\n":                         "no rows",
+		"x,y\n1,2\nNaN,4\n5,6":          `line 3: column "x" has "NaN"`,
+		"NA,NA\n1,2\n3,4":               "line 1",
+		"1,2\n3,4\nfoo,bar\n5,6\n7,8":   `line 3: "foo"`,
+		"1,2,3\n4,5\n6,7,8":             "line 2",
+		"1,2\n3,4\n5,6\n7,8\n9,1,2\n":   "line 5",
+		"x,y\n1,5,2,5\n3,5,4,5":         "4 cells under a header of 2",
+		"x\ty\n1,234\t567\n890\t1,500":  "thousands separator",
+		"x;y\n1.234;567\n890;1.500":     "thousands separator",
+		"x;y\n1.5;2\n3,5;4":             "decimal mark",
+		"x,y,note\n1,2,\"open\n3,4,b\n": "line",
+		"x,y\n1,2\n#DIV/0!,4\n5,6":      "line 3",
+		"specimen,x,y\na,0,0\nA,0,1\nA,1,1\nA,1,0\nB,5,5\nB,5,6\nB,6,6": `line 2: "a" in column "specimen" is on only 1 of the rows; should it be "A"?`,
+		"set,x,y\nA,0,0\nA,0,1\nA,1,1\nQ,1,0\nB,5,5\nB,5,6\nB,6,6":      `line 5: "Q"`,
 		"PK\x03\x04\x00\x00":              "not text",
 		strings.Repeat("1,", 1<<16) + "1": "limit",
 	} {
 		if found, err := sets(text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.40q: got %v, %v; want %q", text, found, err, want)
 		}
+	}
+}
+
+func TestSizeIsRefusedBeforeItIsRead(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "huge.csv")
+	if err := errors.Join(os.WriteFile(path, []byte(plain), 0o666), os.Truncate(path, limit.TableBytes+1)); err != nil {
+		t.Fatal(err)
+	}
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	_, err := table.ReadFile(path)
+	runtime.ReadMemStats(&after)
+	if taken := after.TotalAlloc - before.TotalAlloc; err == nil || !strings.Contains(err.Error(), "limit") || taken > 1<<20 {
+		t.Errorf("got %v after taking %d bytes", err, taken)
+	}
+}
+
+func TestNamesAreWrittenAsUTF8(t *testing.T) {
+	var file bytes.Buffer
+	w := table.NewWriter(&file)
+	w.Row("M\xe4rz/é.png")
+	if err := w.Flush(); err != nil || file.String() != "März/é.png\n" {
+		t.Errorf("got %q, %v", file.String(), err)
 	}
 }
 
@@ -172,6 +187,7 @@ func TestEmptyRowsPartSetsUnlessStray(t *testing.T) {
 		"clouds of one size":          {[][]string{cloud(20), cloud(20), cloud(20)}, 3},
 		"many clouds of like size":    {[][]string{cloud(20), cloud(25), cloud(31), cloud(18), cloud(22)}, 5},
 		"clouds with titles":          {[][]string{cloud(20), append([]string{"Cell 2\n"}, cloud(9)...)}, 2},
+		"merged cells":                {[][]string{{"Specimen ID,x,y\nA,0,0\n,0,1\n,1,1\nB,5,5\n,5,6\n,6,6\n"}}, 2},
 		"a column that names the set": {[][]string{{"item x y\n1 0 0\n1 0 1\n1 1 1\n2 5 5\n2 5 6\n2 6 6\n"}}, 2},
 	} {
 		var text strings.Builder

@@ -56,6 +56,7 @@ Items are compared as they lie, unless --pose or --model takes their poses out.`
 		if err := o.Validate(); err != nil {
 			return usagef("%w", err)
 		}
+		j.reading.Mass = o.Model == nil
 		items, err := j.open(args...)
 		if err != nil {
 			return err

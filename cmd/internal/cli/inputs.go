@@ -13,7 +13,12 @@ func (j *job) inputFlags(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&j.reading.Axes, "axes", "", "the `letters` of a stack's axes, slowest first, such as TCYX (default: what the file says)")
 	cmd.Flags().StringVar(&j.reading.Sizes, "sizes", "", "`lengths` with which to split a flat series of planes, such as C=2,Z=30")
 	cmd.Flags().StringVar(&j.reading.Label, "label", "", "keep only this `label` of a segmentation: a number or a segment's name, or several with commas")
+	j.weightsFlag(cmd)
 	cmd.Flags().BoolVar(&j.reading.SkipUnreadable, "skip-unreadable", false, "give an unreadable file the status 'unreadable' and go on")
+}
+
+func (j *job) weightsFlag(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&j.reading.Weights, "weights", "", "the `column` of a table that weighs its points, or none (default: one headed weight, mass, count or the like)")
 }
 
 // open returns the items at the paths. The job protects their files from its

@@ -7,7 +7,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/congeal/congeal/assign"
-	"github.com/congeal/congeal/format"
 	"github.com/congeal/congeal/format/table"
 )
 
@@ -26,11 +25,11 @@ sets differ in size, every point of the smaller gets its own point of the larger
 	}
 	certificate := cmd.Flags().Bool("certificate", false, "add the dual solution that proves the optimum, as the columns dual_a and dual_b")
 	newJob(cmd, "the CSV file to write", func(j *job, args []string) error {
-		a, err := format.ReadPoints(args[0])
+		a, err := j.reading.ReadPoints(args[0])
 		if err != nil {
 			return err
 		}
-		b, err := format.ReadPoints(args[1])
+		b, err := j.reading.ReadPoints(args[1])
 		if err != nil {
 			return err
 		}
@@ -50,7 +49,7 @@ sets differ in size, every point of the smaller gets its own point of the larger
 		j.summary.set("cost", found.Cost)
 		j.summary.set("gap", found.Gap)
 		return j.out.Write("", func(w io.Writer) error { return writePairs(w, found, *certificate) })
-	})
+	}).weightsFlag(cmd)
 	return cmd
 }
 
