@@ -262,3 +262,34 @@ func TestProjectionRanksOtherDigitsAsOdd(t *testing.T) {
 		t.Errorf("unseen threes rank %.2f on average, and other digits %.2f", threes, odd)
 	}
 }
+
+// Large bags are ordered and projected thinned first, which must lose none of their tuples nor what they share.
+func TestLargeBagsGoFromCoarseToFine(t *testing.T) {
+	r := rand.New(rand.NewPCG(2, 2))
+	base, own := bag.New(1100, 2), make([]int32, 1100)
+	for i := range base.Data {
+		base.Data[i], own[i/2] = r.Float64()*float64(10-4*(i%2)), int32(i/2)
+	}
+	var items item.List
+	for i := range 7 {
+		bent := base.Clone()
+		for p := range slices.Chunk(bent.Data, 2) {
+			p[1] += 0.004 * float64((i+3)%7) * p[0] * p[0]
+		}
+		items = append(items, item.Item{Points: bent})
+	}
+	o := model.Options{Exact: true, Pose: group.None, Modes: 1}
+	result, all := mustFit(t, items[1:], o)
+	for i, f := range append(mustProject(t, result.Model, items[:1]), all...) {
+		if !slices.Equal(slices.Sorted(slices.Values(trueRows(f.Points, items[i].Points, own))), own) {
+			t.Errorf("item %d lost its own tuples", i)
+		}
+		if spacing := 60.0 / 1100; f.Error > spacing/2 {
+			t.Errorf("item %d has the error %g, and its points' squared spacing is %g", i, f.Error, spacing)
+		}
+	}
+	o.Engine = roundstest.Engine{}
+	if stored, _ := mustFit(t, items[1:], o); !slices.Equal(stored.Model.Modes, result.Model.Modes) || result.History[0].Stage != "thinned mean" {
+		t.Errorf("the fit changes when its state is stored, or began with %q", result.History[0].Stage)
+	}
+}

@@ -3,7 +3,6 @@ package permuted
 import (
 	"context"
 	"math"
-	"math/rand/v2"
 
 	"github.com/congeal/congeal/group"
 	"github.com/congeal/congeal/item"
@@ -37,8 +36,7 @@ func (*gathering) Reduce(_ *core.Fit, total *rounds.Sum) (bool, error) {
 	return true, nil
 }
 
-// framing is the stage that places the common frame where the items are on average,
-// and makes the first mean: a random cloud, so that no item is the reference.
+// framing is the stage that places the common frame where the items are on average.
 type framing struct{}
 
 func (*framing) Next(*core.Fit) rounds.Round { return rounds.Round{Label: "framing"} }
@@ -75,12 +73,6 @@ func (*framing) Reduce(f *core.Fit, total *rounds.Sum) (bool, error) {
 		setFrame(m, group.Identity())
 	} else {
 		setFrame(m, frame.Mul(group.Scale(zoom, m.Spatial)))
-	}
-
-	// An assignment is blind to its target's place and size, so the cloud needs neither.
-	random := rand.New(rand.NewPCG(m.Seed, 0))
-	for i := range m.Mean.Data {
-		m.Mean.Data[i] = random.Float64() + random.Float64()
 	}
 	return true, nil
 }

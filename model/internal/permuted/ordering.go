@@ -3,6 +3,7 @@ package permuted
 import (
 	"context"
 
+	"github.com/congeal/congeal/bag"
 	"github.com/congeal/congeal/group"
 	"github.com/congeal/congeal/internal/simd"
 	"github.com/congeal/congeal/model/internal/core"
@@ -16,6 +17,7 @@ import (
 // them a round, and takes back a fold's move if the objective rises. A survey of
 // all bags between sweeps renews the probes, which is a step of subspace iteration.
 type ordering struct {
+	Points   int // in each bag: all of them, or fewer for a first pass
 	Phase    orderPhase
 	Fold     int
 	Rejected []bool // by fold, in this sweep
@@ -39,6 +41,7 @@ const (
 
 // orderState is a member's Work. Its Points stay in their first order until the end.
 type orderState struct {
+	Whole  bag.Bag // the member's Points, while a thinned copy stands in for them
 	Order  []int32
 	Probes []float64
 	Warm   any
@@ -82,7 +85,9 @@ func (o *ordering) Step(ctx context.Context, f *core.Fit, c core.Chunk, sum *rou
 			m.Aligned = inCommonFrame(f.Model, m.Points, m.Pose).Select(state.Order)
 		}
 		if state.FormerOrder = nil; o.Phase == settling {
-			m.Points, m.Work = m.Points.Select(state.Order), nil
+			if m.Points, m.Work = m.Points.Select(state.Order), nil; state.Whole.Len() > 0 {
+				m.Points = state.Whole
+			}
 			continue
 		}
 		centred := f.Model.Centred(m.Aligned)
@@ -93,21 +98,30 @@ func (o *ordering) Step(ctx context.Context, f *core.Fit, c core.Chunk, sum *rou
 	return nil
 }
 
-// start orders each bag like the first mean.
+// start orders each bag like one random cloud, so that no item is the reference, or, after a first pass, like its own thinned copy.
 func (o *ordering) start(ctx context.Context, f *core.Fit, c core.Chunk, sum *rounds.Sum) error {
+	random := cloud
+	if o.Schedule.Refining {
+		random = scatter
+	}
+	first := random(f.Model, o.Points)
 	for i, m := range c.Active {
-		m.Pose = firstPose(f.Model, m.Points, m.Pose)
+		state, target := new(orderState), first
+		if o.Schedule.Refining {
+			target = thickened(m.Aligned, first)
+		} else if m.Pose = firstPose(f.Model, m.Points, m.Pose); o.Points < m.Points.Len() {
+			state.Whole, m.Points = m.Points, m.Points.Resample(o.Points)
+		}
 		posed := inCommonFrame(f.Model, m.Points, m.Pose)
-		order, _, err := solvers[f.Options.Solver](ctx, request{target: f.Model.Mean, tuples: posed, lambda: f.Options.Lambda})
+		order, _, err := solvers[f.Options.Solver](ctx, request{target: target, tuples: posed, lambda: f.Options.Lambda})
 		if err != nil {
 			return err
 		}
-		pins, err := nearestRows(ctx, f.Options.Landmarks[i], m.Points)
-		if err != nil {
+		if state.Pins, err = nearestRows(ctx, f.Options.Landmarks[i], m.Points); err != nil {
 			return err
 		}
-		addPins(sum, pins, posed)
-		m.Aligned, m.Work = posed.Select(order), &orderState{Order: order, Pins: pins}
+		addPins(sum, state.Pins, posed)
+		state.Order, m.Aligned, m.Work = order, posed.Select(order), state
 		simd.AddScaled(sum.Vector("y", len(posed.Data)), 1, m.Aligned.Data)
 		sum.Count("items", 1)
 	}
@@ -149,7 +163,7 @@ func (o *ordering) Reduce(f *core.Fit, total *rounds.Sum) (bool, error) {
 	size := len(f.Model.Mean.Data)
 	switch o.Phase {
 	case starting:
-		f.Model.Mean.Data = total.Vector("y", size)
+		f.Model.Mean.Data = total.Vectors["y"]
 		simd.Scale(f.Model.Mean.Data, 1/total.Number("items"))
 		if o.Phase = surveying; total.Vectors[pinsSum] != nil {
 			var err error

@@ -59,7 +59,7 @@ func (p method) Plan(f *core.Fit, sample []item.Item) ([]core.Stage, error) {
 	if searchesPose(f.Model) {
 		stages = append(stages, new(orient.Search))
 	}
-	stages = append(stages, new(framing), new(ordering))
+	stages = append(append(stages, new(framing)), orderings(f, n)...)
 	if f.Options.Solver == core.SMO {
 		stages = append(stages, new(locking))
 	}

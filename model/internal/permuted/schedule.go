@@ -27,9 +27,15 @@ const (
 	traceWeight = 0.01
 )
 
+// e1Note names the latest E1, as it would be for whole bags. A refining pass goes on from there.
+const e1Note = "e1"
+
 // A schedule takes an ordering through its criteria: first the mean's, and then,
 // if asked, the subspace's with E1 falling, so that modes come in from the largest down.
 type schedule struct {
+	Share    float64 // of each bag's tuples that take part
+	Refining bool    // the bags come ordered by a pass over fewer tuples
+
 	Criterion subspace.Criterion
 	Modes     int // followed; 0 under the mean criterion
 	Sweeps    int // in all
@@ -39,6 +45,14 @@ type schedule struct {
 	Objective float64
 }
 
+// stage names the objective, which cannot be compared between bags of different sizes.
+func (s *schedule) stage() string {
+	if s.Share < 1 {
+		return "thinned " + string(s.name())
+	}
+	return string(s.name())
+}
+
 func (s *schedule) name() core.Criterion {
 	if s.Modes == 0 {
 		return core.MeanCriterion
@@ -46,7 +60,7 @@ func (s *schedule) name() core.Criterion {
 	return core.SubspaceCriterion
 }
 
-func (s *schedule) label() string { return fmt.Sprintf("round %d (%s)", max(s.Sweeps, 1), s.name()) }
+func (s *schedule) label() string { return fmt.Sprintf("round %d (%s)", max(s.Sweeps, 1), s.stage()) }
 
 // advance takes in a survey, and returns what to do next.
 func (s *schedule) advance(f *core.Fit, now subspace.Spectrum) orderPhase {
@@ -54,13 +68,19 @@ func (s *schedule) advance(f *core.Fit, now subspace.Spectrum) orderPhase {
 		f.Stopped = "the items are identical"
 		return settling
 	}
+	if s.Refining && s.name() != f.Options.Criterion {
+		return s.follow(f, now)
+	}
 	if s.Warming > 0 {
 		if s.Warming--; s.Warming > 0 {
 			return surveying
 		}
+		if e1 := f.Notes[e1Note]; s.Refining && e1 != nil {
+			return s.begin(f, now, e1[0])
+		}
 		least := max(now.Variances[len(now.Variances)-1], 1e-6*now.Total)
 		first := lastE1 * least * (1 << halvings)
-		last := cmp.Or(f.Options.E1, lastE1*least)
+		last := cmp.Or(s.Share*f.Options.E1, lastE1*least)
 		s.Halvings = min(max(int(math.Round(math.Log2(first/last))), 0), mostHalvings)
 		return s.begin(f, now, math.Ldexp(last, s.Halvings))
 	}
@@ -79,11 +99,16 @@ func (s *schedule) advance(f *core.Fit, now subspace.Spectrum) orderPhase {
 		s.Sweeps, s.AtLevel = s.Sweeps+1, s.AtLevel+1
 		return sweeping
 	case s.Modes == 0:
-		s.Modes, s.Warming = followedModes(f, int(now.Count)), warmingSurveys
-		return surveying
+		return s.follow(f, now)
 	}
 	s.Halvings--
 	return s.begin(f, now, s.Criterion.E1/2)
+}
+
+// follow turns to the subspace criterion.
+func (s *schedule) follow(f *core.Fit, now subspace.Spectrum) orderPhase {
+	s.Modes, s.Warming = followedModes(f, int(now.Count)), warmingSurveys
+	return surveying
 }
 
 // followedModes returns the rank of the subspace criterion. More than half as many
@@ -98,7 +123,8 @@ func followedModes(f *core.Fit, count int) int {
 
 // begin starts the sweeps at a new regularisation.
 func (s *schedule) begin(f *core.Fit, now subspace.Spectrum, e1 float64) orderPhase {
-	s.Criterion = subspace.Criterion{E1: e1, E2: cmp.Or(f.Options.E2, traceWeight/e1)}
+	s.Criterion = subspace.Criterion{E1: e1, E2: cmp.Or(f.Options.E2/s.Share, traceWeight/e1)}
+	f.Notes[e1Note] = []float64{e1 / s.Share}
 	s.record(f, now)
 	s.Sweeps, s.AtLevel = s.Sweeps+1, 1
 	return sweeping
@@ -106,7 +132,7 @@ func (s *schedule) begin(f *core.Fit, now subspace.Spectrum, e1 float64) orderPh
 
 func (s *schedule) record(f *core.Fit, now subspace.Spectrum) {
 	s.Objective = s.Criterion.Objective(now)
-	f.History = append(f.History, core.Step{Stage: string(s.name()), Objective: s.Objective, Regularisation: s.Criterion.E1})
+	f.History = append(f.History, core.Step{Stage: s.stage(), Objective: s.Objective, Regularisation: s.Criterion.E1})
 }
 
 // optimism returns the share by which a stranger lies further from the model than a training bag that is left
