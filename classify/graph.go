@@ -21,32 +21,39 @@ type step struct {
 	weight float32
 }
 
-func newGraph(links [][]link, nodes []*node) *graph {
-	const (
-		falloff = 4   // of a link's weight, with its cost above the node's nearest
-		oneWay  = 0.2 // the share of weight that needs no link back; a small class then keeps to itself
-		// A node holds to its own evidence firmly if its example is as near as any
-		// neighbour, and next to not at all if its neighbours are much nearer.
-		leastHold, evenHold, holdFalloff = 0.01, 50, 9
-	)
-	g := &graph{steps: make([][]step, len(links)), stay: make([]float32, len(links))}
-	nearest := make([]float32, len(links))
-	for i := range links {
-		nearest[i] = nearestOther(links[i])
-	}
-	weight := func(from int, l link) float32 { return exp(-falloff * max(0, l.cost-nearest[from])) }
+// weigh makes the links symmetric. A link has full weight up to the usual cost of its node's, and falls as a power of the
+// mismatch beyond that. Only the share oneWay of that weight needs no link back, so a small class keeps to itself.
+func weigh(links [][]link, usual []float32, oneWay float32) [][]step {
+	const falloff, faintest = 4, 20 // the power; and in nats, so that no node is cut off
+	steps := make([][]step, len(links))
+	weight := func(from int, l link) float32 { return exp(-min(falloff*max(0, l.cost-usual[from]), faintest)) }
 	for i := range links {
 		for _, l := range links[i] {
 			out := weight(i, l)
 			if slices.ContainsFunc(links[l.to], func(back link) bool { return int(back.to) == i }) {
 				back := weight(int(l.to), l)
-				g.steps[i] = append(g.steps[i], step{l.to, oneWay*(out+back)/2 + (1-oneWay)*min(out, back)})
+				steps[i] = append(steps[i], step{l.to, oneWay*(out+back)/2 + (1-oneWay)*min(out, back)})
 			} else {
-				g.steps[i] = append(g.steps[i], step{l.to, oneWay * out / 2})
-				g.steps[l.to] = append(g.steps[l.to], step{int32(i), oneWay * out / 2})
+				steps[i] = append(steps[i], step{l.to, oneWay * out / 2})
+				steps[l.to] = append(steps[l.to], step{int32(i), oneWay * out / 2})
 			}
 		}
 	}
+	return steps
+}
+
+func newGraph(links [][]link, nodes []*node) *graph {
+	const (
+		oneWay = 0.2
+		// A node holds to its own evidence firmly if its example is as near as any
+		// neighbour, and next to not at all if its neighbours are much nearer.
+		leastHold, evenHold, holdFalloff = 0.01, 50, 9
+	)
+	nearest := make([]float32, len(links))
+	for i := range links {
+		nearest[i] = nearestOther(links[i])
+	}
+	g := &graph{steps: weigh(links, nearest, oneWay), stay: make([]float32, len(links))}
 	for i, steps := range g.steps {
 		hold := leastHold + evenHold*exp(min(holdFalloff*(nearest[i]-nodes[i].nearest), 10))
 		total := hold

@@ -140,3 +140,22 @@ func ExampleMatrix() {
 	fmt.Println(r.Row(0), r.Row(1))
 	// Output: [0 5] [5 0]
 }
+
+func TestPosesAreTakenOutOfTransport(t *testing.T) {
+	cloud := bag.Bag{Dim: 4} // the last coordinate is no place
+	for k := range 60 {
+		s := float64(k*37%60) / 60
+		cloud.Data = append(cloud.Data, 9*s*math.Cos(7*s), 5*s*math.Sin(7*s), 4*s, s)
+	}
+	turn := group.Matrix{{0, -1, 2}, {1, 0, 0.5}, {-2, -0.5, 0}}.Exp().Mul(group.Shift(1, 2, 3))
+	options := []distance.Options{{}, {Pose: group.Translation}, {Pose: group.Rigid}, {Pose: group.Similarity}, {Mirror: true}, {Pose: group.Affine, Mirror: true}}
+	for needed, move := range []group.Transform{
+		group.Identity(), group.Shift(1, 2, 3), turn, turn.Mul(group.Scale(3, 3)), turn.Mul(group.Scale(-3, 3)), turn.Mul(group.Planar(2, 1, 0, 0, -1, 0)),
+	} {
+		for k, o := range options {
+			if d := matrix(t, item.Bags(cloud, cloud.Moved(move, 3)), o).Values[1]; (d < 1e-6) != (k >= needed) {
+				t.Errorf("%+v leaves %v of what needs %+v", o, d, options[needed])
+			}
+		}
+	}
+}

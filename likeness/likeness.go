@@ -69,12 +69,12 @@ const farTurnHandicap = 1.6
 // A Comparer describes and compares the items of one kind. It is safe for concurrent use.
 type Comparer struct {
 	Form Form
+	Dim  int // of the items' coordinates: 2 or 3
 	// Style is that of the images, if the items are images.
 	Style figure.Style
 
 	o      Options
 	form   string // as [item.Item.Form] gives it
-	dim    int
 	method method
 }
 
@@ -106,7 +106,7 @@ func New(items item.Collection, o Options) (*Comparer, error) {
 	if o.Mirror || first.Image == nil {
 		o.Pose = cmp.Or(o.Pose, group.Similarity)
 	}
-	c := &Comparer{Form: Clouds, o: o, form: first.Form(), dim: cmp.Or(first.Points.Dim, 2)}
+	c := &Comparer{Form: Clouds, o: o, form: first.Form(), Dim: cmp.Or(first.Points.Dim, 2)}
 	switch {
 	case first.Image != nil:
 		var images []*raster.Image
@@ -117,7 +117,7 @@ func New(items item.Collection, o Options) (*Comparer, error) {
 			c.Form = Outlines
 		}
 	case first.Mesh != nil:
-		c.dim = 3
+		c.Dim = 3
 	case first.Points.Dim != 2 && first.Points.Dim != 3:
 		return nil, fmt.Errorf("%w, and the first item is %s", ErrForm, first.Form())
 	case o.turns() && !o.Upright && !o.Unordered && areOutlines(sample):
@@ -130,7 +130,7 @@ func New(items item.Collection, o Options) (*Comparer, error) {
 	case Outlines:
 		c.method = outlines{o}
 	case Clouds:
-		c.method = newClouds(o, c.dim)
+		c.method = newClouds(o, c.Dim)
 	}
 	return c, nil
 }
@@ -209,20 +209,26 @@ func (c *Comparer) Describe(it item.Item) (*Shape, error) {
 // Mismatch is 0 for equal shapes, and grows about as the square of their difference.
 // It is quickest when calls in a row have the same a.
 func (c *Comparer) Mismatch(a, b *Shape) float32 {
-	least := c.mismatch(a, b)
-	// The likelier reading of the ink keeps a tie.
-	const reverseHandicap = 1.2
-	if a.reverse != nil {
-		least = min(least, reverseHandicap*c.mismatch(a.reverse, b))
-	}
-	if b.reverse != nil {
-		least = min(least, reverseHandicap*c.mismatch(a, b.reverse))
-	}
+	_, _, least := c.bestReadings(a, b)
 	return least
 }
 
+// bestReadings returns the shapes, or the reverse of one if that fits clearly better, and their mismatch.
+func (c *Comparer) bestReadings(a, b *Shape) (bestA, bestB *Shape, least float32) {
+	const reverseHandicap = 1.2
+	bestA, bestB, least = a, b, c.mismatch(a, b, nil)
+	for _, pair := range [2][2]*Shape{{a, b.reverse}, {a.reverse, b}} {
+		if pair[0] != nil && pair[1] != nil {
+			if cost := reverseHandicap * c.mismatch(pair[0], pair[1], nil); cost < least {
+				bestA, bestB, least = pair[0], pair[1], cost
+			}
+		}
+	}
+	return bestA, bestB, least
+}
+
 // mismatch adds what the pose leaves in: for shapes of radii r and s, d apart, that is ((r - s)² + d²) / rs.
-func (c *Comparer) mismatch(a, b *Shape) float32 {
+func (c *Comparer) mismatch(a, b *Shape, pair func(p, q [3]float64)) float32 {
 	var left float64
 	if c.o.Pose != "" && !c.o.scales() {
 		left = (a.radius - b.radius) * (a.radius - b.radius)
@@ -232,7 +238,7 @@ func (c *Comparer) mismatch(a, b *Shape) float32 {
 			left += (v - b.centre[d]) * (v - b.centre[d])
 		}
 	}
-	return c.method.match(a, b, nil) + float32(min(left/(a.radius*b.radius), 1e30))
+	return c.method.match(a, b, pair) + float32(min(left/(a.radius*b.radius), 1e30))
 }
 
 // An Alignment lays one shape on another.
@@ -241,17 +247,21 @@ type Alignment struct {
 	Pose group.Transform
 	// Fixed are points of the fixed item, the same in all its alignments, and Moving those that correspond to them.
 	Fixed, Moving bag.Bag
+	Mismatch      float32
 }
 
 // Align returns the pose, of the comparer's family, under which two shapes match.
 func (c *Comparer) Align(fixed, moving *Shape) Alignment {
-	found := Alignment{Fixed: bag.Bag{Dim: c.dim}, Moving: bag.Bag{Dim: c.dim}}
+	found := Alignment{Fixed: bag.Bag{Dim: c.Dim}, Moving: bag.Bag{Dim: c.Dim}}
 	var pairs group.Procrustes
-	c.method.match(fixed, moving, func(p, q [3]float64) {
-		found.Fixed.Data, found.Moving.Data = append(found.Fixed.Data, p[:c.dim]...), append(found.Moving.Data, q[:c.dim]...)
-		pairs.Add(p[:c.dim], q[:c.dim])
+	if fixed.reverse != nil || moving.reverse != nil {
+		fixed, moving, _ = c.bestReadings(fixed, moving)
+	}
+	found.Mismatch = c.mismatch(fixed, moving, func(p, q [3]float64) {
+		found.Fixed.Data, found.Moving.Data = append(found.Fixed.Data, p[:c.Dim]...), append(found.Moving.Data, q[:c.Dim]...)
+		pairs.Add(p[:c.Dim], q[:c.Dim])
 	})
-	found.Pose = pairs.Fit(cmp.Or(c.o.Pose, group.Affine), c.dim, c.o.Mirror)
+	found.Pose = pairs.Fit(cmp.Or(c.o.Pose, group.Affine), c.Dim, c.o.Mirror)
 	return found
 }
 
