@@ -1,8 +1,12 @@
 package warp
 
 import (
+	"slices"
+
+	"github.com/tphakala/simd/f32"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/congeal/congeal/internal/simd"
 	"github.com/congeal/congeal/internal/spline"
 )
 
@@ -39,55 +43,79 @@ func NewComposer(l Lattice) *Composer {
 	return c
 }
 
-// Approximate returns the field, with no lines, that is nearest to a map.
-func (c *Composer) Approximate(to func(p [3]float64) [3]float64) *Field {
-	return c.approximate(to, nil)
-}
-
 // Inverse returns the field that undoes f.
 func (c *Composer) Inverse(f *Field) *Field {
-	return c.approximate(f.Unapply, c.linesThrough(f.Lines, nil, -1, f.Unapply))
-}
-
-// Compose returns the field that applies g and then f.
-func (c *Composer) Compose(f, g *Field) *Field {
-	return c.approximate(func(p [3]float64) [3]float64 { return f.Apply(g.Apply(p)) }, c.linesThrough(f.Lines, g.Lines, 1, g.Apply))
-}
-
-// linesThrough returns base plus a multiple of the lines, each taken from the row that the middle of its own maps to.
-func (c *Composer) linesThrough(lines, base []float32, factor float64, to func([3]float64) [3]float64) []float32 {
-	if lines == nil {
-		return append(lines, base...)
+	samples := make([]float32, f.Dim()*c.count())
+	for i := range c.count() {
+		p := [3]float64{c.step[0] * float64(i%c.size[0]), c.step[1] * float64(i/c.size[0]%c.size[1]), c.step[2] * float64(i/c.size[0]/c.size[1])}
+		for axis, q := 0, f.Unapply(p); axis < f.Dim(); axis++ {
+			samples[axis*c.count()+i] = float32(q[axis] - p[axis])
+		}
 	}
-	n, sum := len(lines)/2, make([]float32, len(lines))
+	return c.approximate(samples, linesAt(f.Lines, c.rowsUnder(f.Unapply), -1, nil))
+}
+
+// After returns a function that gives the field that applies g and then f.
+func (c *Composer) After(g *Field) func(f *Field) *Field {
+	dim, n, rows := g.Dim(), c.count(), c.rowsUnder(g.Apply)
+	split := func(all []float32) (at simd.Positions) {
+		for axis := range dim {
+			at[axis] = all[axis*n:][:n]
+		}
+		return at
+	}
+	places, shifts := make([]float32, dim*n), make([]float32, dim*n)
+	for i := range n {
+		for axis, at := range []int{i % c.size[0], i / c.size[0] % c.size[1], i / c.size[0] / c.size[1]}[:dim] {
+			places[axis*n+i] = float32(c.step[axis] * float64(at))
+		}
+	}
+	g.displace(split(shifts), split(slices.Clone(places)))
+	simd.AddScaled(places, 1, shifts)
+	return func(f *Field) *Field {
+		samples := make([]float32, dim*n)
+		f.displace(split(samples), split(slices.Clone(places)))
+		simd.AddScaled(samples, 1, shifts)
+		return c.approximate(samples, linesAt(f.Lines, rows, 1, g.Lines))
+	}
+}
+
+func (c *Composer) count() int { return c.size[0] * c.size[1] * c.size[2] }
+
+// rowsUnder returns the height that a map takes the middle of each row to.
+func (c *Composer) rowsUnder(to func([3]float64) [3]float64) []float64 {
+	rows := make([]float64, c.lattice.Size[1])
+	for y := range rows {
+		rows[y] = to([3]float64{float64(c.lattice.Size[0]-1) / 2, float64(y)})[1]
+	}
+	return rows
+}
+
+// linesAt returns base plus a multiple of the lines at the given heights.
+func linesAt(lines []float32, rows []float64, factor float64, base []float32) []float32 {
+	if lines == nil {
+		return slices.Clone(base)
+	}
+	sum := make([]float32, len(lines))
 	copy(sum, base)
-	for y := range n {
-		i, t := spline.Between(to([3]float64{float64(c.lattice.Size[0]-1) / 2, float64(y)})[1], n)
-		for axis := range 2 {
-			sum[axis*n+y] += float32(factor * ((1-t)*float64(lines[axis*n+i]) + t*float64(lines[axis*n+min(i+1, n-1)])))
+	for y, at := range rows {
+		for axis, shift := range spline.LineShift(lines, at) {
+			sum[axis*len(rows)+y] += float32(factor * shift)
 		}
 	}
 	return sum
 }
 
-// approximate fits the knots to what the given lines leave of a map.
-func (c *Composer) approximate(to func(p [3]float64) [3]float64, lines []float32) *Field {
-	f, count := NewField(c.lattice), c.size[0]*c.size[1]*c.size[2]
-	f.Lines = lines
-	samples := make([]float32, f.Dim()*count)
-	for i := range count {
-		p := [3]float64{c.step[0] * float64(i%c.size[0]), c.step[1] * float64(i/c.size[0]%c.size[1]), c.step[2] * float64(i/c.size[0]/c.size[1])}
-		q := to(p)
-		if n := len(lines) / 2; n > 0 {
-			y, t := spline.Between(p[1], n)
-			for axis := range 2 {
-				q[axis] -= (1-t)*float64(lines[axis*n+y]) + t*float64(lines[axis*n+min(y+1, n-1)])
-			}
-		}
-		for axis := range f.Dim() {
-			samples[axis*count+i] = float32(q[axis] - p[axis])
+// approximate fits the knots to what the given lines leave of some displacements.
+func (c *Composer) approximate(samples, lines []float32) *Field {
+	f := NewField(c.lattice)
+	for y := 0; y < c.size[1] && lines != nil; y++ {
+		for axis, shift := range spline.LineShift(lines, c.step[1]*float64(y)) {
+			row := samples[axis*c.count()+y*c.size[0]:][:c.size[0]]
+			f32.AddScalar(row, row, float32(-shift))
 		}
 	}
 	c.fit.Apply(f.Knots, samples, new([2][]float32))
+	f.Lines = lines
 	return f
 }

@@ -9,13 +9,45 @@ import (
 	"github.com/congeal/congeal/internal/spline"
 )
 
+// displace sets dst to u at some positions, which it overwrites.
+func (f *Field) displace(dst, at simd.Positions) {
+	dim, shape := f.Dim(), f.Shape()
+	if shape[0] == 1 || shape[1] == 1 {
+		for i := range at[0] {
+			var p [3]float64
+			for axis := range dim {
+				p[axis] = float64(at[axis][i])
+			}
+			for axis, q := 0, f.Apply(p); axis < dim; axis++ {
+				dst[axis][i] = float32(q[axis] - p[axis])
+			}
+		}
+		return
+	}
+	knots := simd.Source[float32]{Origin: 1 + shape[0] + (dim-2)*shape[0]*shape[1], Row: shape[0], Slice: shape[0] * shape[1], Margin: math.MaxFloat32}
+	for axis := range dim {
+		knots.Hi[axis] = float32(f.Cells[axis])
+		simd.Scale(at[axis], float32(1/f.Step(axis)))
+	}
+	for axis := range dim {
+		knots.Pix = f.Knots[axis*f.Len():][:f.Len()]
+		knots.Cubic(dst[axis], at, &spline.Taps)
+	}
+	if rows, step := len(f.Lines)/2, float32(f.Step(1)); rows > 0 {
+		for i, y := range at[1] {
+			row, t := simd.Cell(y*step, rows)
+			next := min(row+1, rows-1)
+			dst[0][i] += f.Lines[row] + t*(f.Lines[next]-f.Lines[row])
+			dst[1][i] += f.Lines[rows+row] + t*(f.Lines[rows+next]-f.Lines[rows+row])
+		}
+	}
+}
+
 // An inverter undoes a field at many points, a row at a time, by the iteration p <- q - u(p).
 // It starts from the answer for the row before, and leaves to Newton's method what does not settle.
 type inverter struct {
-	shift   [3][]float32 // u(p)
-	inCells simd.Positions
-	next    []float32
-	moved   []float32
+	shift, next, p simd.Positions // u(p), the next u(p), and p
+	moved          []float32
 }
 
 func (v *inverter) invert(f *Field, at [3][]float32, first, n int) {
@@ -23,44 +55,28 @@ func (v *inverter) invert(f *Field, at [3][]float32, first, n int) {
 		tolerance = 2e-3 // voxels
 		mostSteps = 10
 	)
-	dim, shape := f.Dim(), f.Shape()
-	if v.next == nil {
-		v.next, v.moved = make([]float32, n), make([]float32, n)
+	dim := f.Dim()
+	if v.moved == nil {
+		v.moved = make([]float32, n)
 		for axis := range dim {
-			v.shift[axis], v.inCells[axis] = make([]float32, n), make([]float32, n)
+			v.shift[axis], v.next[axis], v.p[axis] = make([]float32, n), make([]float32, n), make([]float32, n)
 		}
 	}
-	flat := shape[0] == 1 || shape[1] == 1
-	knots := simd.Source[float32]{Origin: 1 + shape[0] + (dim-2)*shape[0]*shape[1], Row: shape[0], Slice: shape[0] * shape[1]}
-	for step, worst := 0, float32(1); step < mostSteps && worst > tolerance && !flat; step++ {
+	for step, worst := 0, float32(1); step < mostSteps && worst > tolerance*tolerance; step++ {
 		for axis := range dim {
-			knots.Hi[axis] = float32(f.Cells[axis])
-			scale, most, shift := float32(1/f.Step(axis)), math.Nextafter32(knots.Hi[axis], 0), v.shift[axis]
-			for i, q := range at[axis][first:][:n] {
-				v.inCells[axis][i] = (q - shift[i]) * scale
-			}
-			f32.Clamp(v.inCells[axis], v.inCells[axis], 0, most)
+			f32.Sub(v.p[axis], at[axis][first:][:n], v.shift[axis])
 		}
+		f.displace(v.next, v.p)
 		clear(v.moved)
 		for axis := range dim {
-			knots.Pix = f.Knots[axis*f.Len():][:f.Len()]
-			knots.Cubic(v.next, v.inCells, &spline.Taps)
-			if rows := len(f.Lines) / 2; rows > 0 {
-				lines, scale := f.Lines[axis*rows:][:rows], float32(f.Step(1))
-				for i, y := range v.inCells[1] {
-					row, t := simd.Cell(y*scale, rows)
-					v.next[i] += lines[row] + t*(lines[min(row+1, rows-1)]-lines[row])
-				}
-			}
-			simd.AddScaled(v.shift[axis], -1, v.next)
+			simd.AddScaled(v.shift[axis], -1, v.next[axis])
 			simd.AddProduct(v.moved, v.shift[axis], v.shift[axis])
-			v.shift[axis], v.next = v.next, v.shift[axis]
 		}
+		v.shift, v.next = v.next, v.shift
 		_, worst = simd.Bounds(v.moved)
-		worst = float32(math.Sqrt(float64(worst)))
 	}
 	for i, moved := range v.moved {
-		if moved > tolerance*tolerance || flat {
+		if moved > tolerance*tolerance {
 			var p, q [3]float64
 			for axis := range dim {
 				q[axis] = float64(at[axis][first+i])

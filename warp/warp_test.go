@@ -130,6 +130,9 @@ func TestUnfoldLeavesNoFoldAndSparesGentleFields(t *testing.T) {
 			t.Error("a gentle field was changed")
 		}
 		wild := warp.Transform{Matrix: group.Identity(), Field: randomField(random, 2+trial%2, 0.5+float64(trial)/4)}
+		for k := range wild.Field.Lines {
+			wild.Field.Lines[k] = float32(random.NormFloat64() * float64(trial) / 4)
+		}
 		if !wild.Field.Unfold() {
 			t.Error("a wild field was kept")
 		}
@@ -147,7 +150,7 @@ func TestComposerIsNearlyExact(t *testing.T) {
 		f := randomField(random, 2+trial%2, 0.05)
 		g, composer := f.Clone(), warp.NewComposer(f.Lattice)
 		random.Shuffle(f.Len(), func(i, j int) { g.Knots[i], g.Knots[j] = g.Knots[j], g.Knots[i] })
-		both, inverse := composer.Compose(f, g), composer.Inverse(f)
+		both, inverse := composer.After(g)(f), composer.Inverse(f)
 		for range 100 {
 			p := randomPoint(random, f, -0.5)
 			if miss := max(distance(both.Apply(p), f.Apply(g.Apply(p))), distance(f.Apply(inverse.Apply(p)), p)); miss > 0.04 {

@@ -14,6 +14,8 @@ type Source[T Float] struct {
 	// A position outside [Lo, Hi), or NaN, gives Fill. All neighbours of one inside must lie in Pix.
 	Lo, Hi [3]float32
 	Fill   T
+	// Margin widens those bounds. A position in it gives the value at the nearest one inside.
+	Margin float32
 }
 
 // Linear sets dst[i] to the linear blend of the samples around position i. dst must not overlap the positions.
@@ -55,23 +57,29 @@ func (s *Source[T]) vector(dst []T, at Positions, taps *Taps) bool {
 			return false
 		}
 	}
-	if first < 0 || lowest < 0 || highest >= len(s.Pix) {
+	if lowest < 0 || highest >= len(s.Pix) {
 		return false
 	}
-	box := [7]float32{s.Lo[0], s.Lo[1], s.Lo[2], s.Hi[0], s.Hi[1], s.Hi[2], single.Fill}
-	out, src, xs, ys, weights := &any(dst).([]float32)[0], &single.Pix[first], &at[0][0], &at[1][0], (*[4][4]float32)(taps)
+	box := [13]float32{12: single.Fill}
+	for axis := range dim {
+		box[axis], box[3+axis], box[6+axis], box[9+axis] = s.Lo[axis]-s.Margin, s.Hi[axis]+s.Margin, s.Lo[axis], s.last(axis)
+	}
+	out, src, xs, ys, weights := &any(dst).([]float32)[0], &single.Pix[0], &at[0][0], &at[1][0], (*[4][4]float32)(taps)
 	switch {
 	case dim == 2 && taps == nil:
-		linear2AVX2(out, src, xs, ys, nil, n, s.Row, 0, &box, nil)
+		linear2AVX2(out, src, xs, ys, nil, first, n, s.Row, 0, &box, nil)
 	case dim == 2:
-		cubic2AVX2(out, src, xs, ys, nil, n, s.Row, 0, &box, weights)
+		cubic2AVX2(out, src, xs, ys, nil, first, n, s.Row, 0, &box, weights)
 	case taps == nil:
-		linear3AVX2(out, src, xs, ys, &at[2][0], n, s.Row, s.Slice, &box, nil)
+		linear3AVX2(out, src, xs, ys, &at[2][0], first, n, s.Row, s.Slice, &box, nil)
 	default:
-		cubic3AVX2(out, src, xs, ys, &at[2][0], n, s.Row, s.Slice, &box, weights)
+		cubic3AVX2(out, src, xs, ys, &at[2][0], first, n, s.Row, s.Slice, &box, weights)
 	}
 	return true
 }
+
+// last returns the greatest position that is inside.
+func (s *Source[T]) last(axis int) float32 { return math.Nextafter32(s.Hi[axis], s.Lo[axis]) }
 
 func dimOf(at Positions) int {
 	if at[2] == nil {
@@ -84,15 +92,17 @@ func (s *Source[T]) sampleGo(dst []T, at Positions, taps *Taps) {
 	dim := dimOf(at)
 	first, width := s.window(dim, taps)
 	strides, deep := [3]int{1, s.Row, s.Slice}, 1+(dim-2)*(width-1)
+	last := [3]float32{s.last(0), s.last(1), s.last(2)}
 points:
 	for i := range dst {
 		index, weights := first, [3][4]T{2: {1}}
 		for axis := range dim {
 			p := at[axis][i]
-			if !(p >= s.Lo[axis] && p < s.Hi[axis]) {
+			if !(p >= s.Lo[axis]-s.Margin && p < s.Hi[axis]+s.Margin && s.Lo[axis] < s.Hi[axis]) {
 				dst[i] = s.Fill
 				continue points
 			}
+			p = min(max(p, s.Lo[axis]), last[axis])
 			whole := math.Floor(float64(p))
 			f := T(float64(p) - whole)
 			if index += int(whole) * strides[axis]; taps == nil {

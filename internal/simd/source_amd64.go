@@ -5,13 +5,13 @@
 package simd
 
 //go:noescape
-func linear2AVX2(dst *float32, src *float32, xs *float32, ys *float32, zs *float32, n int, row int, slice int, box *[7]float32, taps *[4][4]float32)
+func linear2AVX2(dst *float32, src *float32, xs *float32, ys *float32, zs *float32, first int, n int, row int, slice int, box *[13]float32, taps *[4][4]float32)
 
 //go:noescape
-func cubic2AVX2(dst *float32, src *float32, xs *float32, ys *float32, zs *float32, n int, row int, slice int, box *[7]float32, taps *[4][4]float32)
+func cubic2AVX2(dst *float32, src *float32, xs *float32, ys *float32, zs *float32, first int, n int, row int, slice int, box *[13]float32, taps *[4][4]float32)
 
 //go:noescape
-func linear3AVX2(dst *float32, src *float32, xs *float32, ys *float32, zs *float32, n int, row int, slice int, box *[7]float32, taps *[4][4]float32)
+func linear3AVX2(dst *float32, src *float32, xs *float32, ys *float32, zs *float32, first int, n int, row int, slice int, box *[13]float32, taps *[4][4]float32)
 
 //go:noescape
-func cubic3AVX2(dst *float32, src *float32, xs *float32, ys *float32, zs *float32, n int, row int, slice int, box *[7]float32, taps *[4][4]float32)
+func cubic3AVX2(dst *float32, src *float32, xs *float32, ys *float32, zs *float32, first int, n int, row int, slice int, box *[13]float32, taps *[4][4]float32)

@@ -4,29 +4,34 @@
 
 #include "textflag.h"
 
-// func linear2AVX2(dst *float32, src *float32, xs *float32, ys *float32, zs *float32, n int, row int, slice int, box *[7]float32, taps *[4][4]float32)
+// func linear2AVX2(dst *float32, src *float32, xs *float32, ys *float32, zs *float32, first int, n int, row int, slice int, box *[13]float32, taps *[4][4]float32)
 // Requires: AVX, AVX2, CMOV, FMA3
-TEXT ·linear2AVX2(SB), NOSPLIT, $40-80
+TEXT ·linear2AVX2(SB), NOSPLIT, $40-88
 	MOVQ src+8(FP), AX
-	MOVQ row+48(FP), CX
+	MOVQ row+56(FP), CX
+	MOVQ first+40(FP), DX
+	LEAQ (AX)(DX*4), AX
 	MOVL CX, 32(SP)
 	SHLQ $0x02, CX
-	MOVQ n+40(FP), BX
+	MOVQ n+48(FP), BX
 	XORQ DX, DX
 	SUBQ $0x08, BX
 
 loop:
 	CMPQ         DX, BX
 	CMOVQGT      BX, DX
-	MOVQ         box+64(FP), SI
-	VBROADCASTSS (SI), Y1
+	MOVQ         box+72(FP), SI
+	VBROADCASTSS (SI), Y0
 	MOVQ         xs+16(FP), DI
 	VMOVUPS      (DI)(DX*4), Y2
-	VCMPPS       $0x1d, Y1, Y2, Y0
-	VBROADCASTSS 12(SI), Y3
-	VCMPPS       $0x11, Y3, Y2, Y3
-	VANDPS       Y0, Y3, Y0
-	VBLENDVPS    Y0, Y2, Y1, Y2
+	VCMPPS       $0x1d, Y0, Y2, Y0
+	VBROADCASTSS 12(SI), Y1
+	VCMPPS       $0x11, Y1, Y2, Y1
+	VANDPS       Y0, Y1, Y0
+	VBROADCASTSS 24(SI), Y1
+	VMAXPS       Y1, Y2, Y2
+	VBROADCASTSS 36(SI), Y1
+	VMINPS       Y1, Y2, Y2
 	VROUNDPS     $0x09, Y2, Y1
 	VSUBPS       Y1, Y2, Y2
 	VMOVAPS      Y0, Y0
@@ -34,18 +39,21 @@ loop:
 	VBROADCASTSS 4(SI), Y4
 	MOVQ         ys+24(FP), DI
 	VMOVUPS      (DI)(DX*4), Y3
-	VCMPPS       $0x1d, Y4, Y3, Y5
-	VBROADCASTSS 16(SI), Y6
-	VCMPPS       $0x11, Y6, Y3, Y6
-	VANDPS       Y5, Y6, Y5
-	VBLENDVPS    Y5, Y3, Y4, Y3
-	VROUNDPS     $0x09, Y3, Y4
-	VSUBPS       Y4, Y3, Y3
-	VANDPS       Y5, Y0, Y0
-	VCVTPS2DQ    Y4, Y4
-	VBROADCASTSS 32(SP), Y5
-	VPMULLD      Y5, Y4, Y4
-	VPADDD       Y4, Y1, Y1
+	VCMPPS       $0x1d, Y4, Y3, Y4
+	VBROADCASTSS 16(SI), Y5
+	VCMPPS       $0x11, Y5, Y3, Y5
+	VANDPS       Y4, Y5, Y4
+	VBROADCASTSS 28(SI), Y5
+	VMAXPS       Y5, Y3, Y3
+	VBROADCASTSS 40(SI), Y5
+	VMINPS       Y5, Y3, Y3
+	VROUNDPS     $0x09, Y3, Y5
+	VSUBPS       Y5, Y3, Y3
+	VANDPS       Y4, Y0, Y0
+	VCVTPS2DQ    Y5, Y5
+	VBROADCASTSS 32(SP), Y4
+	VPMULLD      Y4, Y5, Y5
+	VPADDD       Y5, Y1, Y1
 	VMOVDQU      Y1, (SP)
 	MOVLQSX      (SP), SI
 	LEAQ         (AX)(SI*4), SI
@@ -101,8 +109,8 @@ loop:
 	VSHUFPS      $0xdd, Y5, Y4, Y3
 	VSUBPS       Y1, Y3, Y3
 	VFMADD213PS  Y1, Y2, Y3
-	MOVQ         box+64(FP), SI
-	VBROADCASTSS 24(SI), Y1
+	MOVQ         box+72(FP), SI
+	VBROADCASTSS 48(SI), Y1
 	VBLENDVPS    Y0, Y3, Y1, Y3
 	MOVQ         dst+0(FP), SI
 	VMOVUPS      Y3, (SI)(DX*4)
@@ -113,30 +121,35 @@ loop:
 	VZEROUPPER
 	RET
 
-// func cubic2AVX2(dst *float32, src *float32, xs *float32, ys *float32, zs *float32, n int, row int, slice int, box *[7]float32, taps *[4][4]float32)
+// func cubic2AVX2(dst *float32, src *float32, xs *float32, ys *float32, zs *float32, first int, n int, row int, slice int, box *[13]float32, taps *[4][4]float32)
 // Requires: AVX, AVX2, CMOV, FMA3
-TEXT ·cubic2AVX2(SB), NOSPLIT, $296-80
+TEXT ·cubic2AVX2(SB), NOSPLIT, $296-88
 	MOVQ src+8(FP), AX
-	MOVQ row+48(FP), CX
-	MOVQ taps+72(FP), DX
+	MOVQ row+56(FP), CX
+	MOVQ first+40(FP), DX
+	LEAQ (AX)(DX*4), AX
+	MOVQ taps+80(FP), DX
 	MOVL CX, 32(SP)
 	SHLQ $0x02, CX
-	MOVQ n+40(FP), SI
+	MOVQ n+48(FP), SI
 	XORQ BX, BX
 	SUBQ $0x08, SI
 
 loop:
 	CMPQ           BX, SI
 	CMOVQGT        SI, BX
-	MOVQ           box+64(FP), DI
-	VBROADCASTSS   (DI), Y1
+	MOVQ           box+72(FP), DI
+	VBROADCASTSS   (DI), Y0
 	MOVQ           xs+16(FP), R8
 	VMOVUPS        (R8)(BX*4), Y2
-	VCMPPS         $0x1d, Y1, Y2, Y0
-	VBROADCASTSS   12(DI), Y3
-	VCMPPS         $0x11, Y3, Y2, Y3
-	VANDPS         Y0, Y3, Y0
-	VBLENDVPS      Y0, Y2, Y1, Y2
+	VCMPPS         $0x1d, Y0, Y2, Y0
+	VBROADCASTSS   12(DI), Y1
+	VCMPPS         $0x11, Y1, Y2, Y1
+	VANDPS         Y0, Y1, Y0
+	VBROADCASTSS   24(DI), Y1
+	VMAXPS         Y1, Y2, Y2
+	VBROADCASTSS   36(DI), Y1
+	VMINPS         Y1, Y2, Y2
 	VROUNDPS       $0x09, Y2, Y1
 	VSUBPS         Y1, Y2, Y2
 	VMOVAPS        Y0, Y0
@@ -144,18 +157,21 @@ loop:
 	VBROADCASTSS   4(DI), Y4
 	MOVQ           ys+24(FP), R8
 	VMOVUPS        (R8)(BX*4), Y3
-	VCMPPS         $0x1d, Y4, Y3, Y5
-	VBROADCASTSS   16(DI), Y6
-	VCMPPS         $0x11, Y6, Y3, Y6
-	VANDPS         Y5, Y6, Y5
-	VBLENDVPS      Y5, Y3, Y4, Y3
-	VROUNDPS       $0x09, Y3, Y4
-	VSUBPS         Y4, Y3, Y3
-	VANDPS         Y5, Y0, Y0
-	VCVTPS2DQ      Y4, Y4
-	VBROADCASTSS   32(SP), Y5
-	VPMULLD        Y5, Y4, Y4
-	VPADDD         Y4, Y1, Y1
+	VCMPPS         $0x1d, Y4, Y3, Y4
+	VBROADCASTSS   16(DI), Y5
+	VCMPPS         $0x11, Y5, Y3, Y5
+	VANDPS         Y4, Y5, Y4
+	VBROADCASTSS   28(DI), Y5
+	VMAXPS         Y5, Y3, Y3
+	VBROADCASTSS   40(DI), Y5
+	VMINPS         Y5, Y3, Y3
+	VROUNDPS       $0x09, Y3, Y5
+	VSUBPS         Y5, Y3, Y3
+	VANDPS         Y4, Y0, Y0
+	VCVTPS2DQ      Y5, Y5
+	VBROADCASTSS   32(SP), Y4
+	VPMULLD        Y4, Y5, Y5
+	VPADDD         Y5, Y1, Y1
 	VMOVDQU        Y1, (SP)
 	VBROADCASTSS   12(DX), Y1
 	VBROADCASTSS   8(DX), Y4
@@ -310,8 +326,8 @@ loop:
 	VBROADCASTSS   48(DX), Y4
 	VFMADD213PS    Y4, Y2, Y3
 	VFMADD231PS    Y1, Y3, Y6
-	MOVQ           box+64(FP), DI
-	VBROADCASTSS   24(DI), Y1
+	MOVQ           box+72(FP), DI
+	VBROADCASTSS   48(DI), Y1
 	VBLENDVPS      Y0, Y6, Y1, Y6
 	MOVQ           dst+0(FP), DI
 	VMOVUPS        Y6, (DI)(BX*4)
@@ -322,32 +338,37 @@ loop:
 	VZEROUPPER
 	RET
 
-// func linear3AVX2(dst *float32, src *float32, xs *float32, ys *float32, zs *float32, n int, row int, slice int, box *[7]float32, taps *[4][4]float32)
+// func linear3AVX2(dst *float32, src *float32, xs *float32, ys *float32, zs *float32, first int, n int, row int, slice int, box *[13]float32, taps *[4][4]float32)
 // Requires: AVX, AVX2, CMOV, FMA3
-TEXT ·linear3AVX2(SB), NOSPLIT, $40-80
+TEXT ·linear3AVX2(SB), NOSPLIT, $40-88
 	MOVQ src+8(FP), AX
-	MOVQ row+48(FP), CX
+	MOVQ row+56(FP), CX
+	MOVQ first+40(FP), DX
+	LEAQ (AX)(DX*4), AX
 	MOVL CX, 32(SP)
 	SHLQ $0x02, CX
-	MOVQ slice+56(FP), DX
+	MOVQ slice+64(FP), DX
 	MOVL DX, 36(SP)
 	SHLQ $0x02, DX
-	MOVQ n+40(FP), SI
+	MOVQ n+48(FP), SI
 	XORQ BX, BX
 	SUBQ $0x08, SI
 
 loop:
 	CMPQ         BX, SI
 	CMOVQGT      SI, BX
-	MOVQ         box+64(FP), DI
-	VBROADCASTSS (DI), Y1
+	MOVQ         box+72(FP), DI
+	VBROADCASTSS (DI), Y0
 	MOVQ         xs+16(FP), R8
 	VMOVUPS      (R8)(BX*4), Y2
-	VCMPPS       $0x1d, Y1, Y2, Y0
-	VBROADCASTSS 12(DI), Y3
-	VCMPPS       $0x11, Y3, Y2, Y3
-	VANDPS       Y0, Y3, Y0
-	VBLENDVPS    Y0, Y2, Y1, Y2
+	VCMPPS       $0x1d, Y0, Y2, Y0
+	VBROADCASTSS 12(DI), Y1
+	VCMPPS       $0x11, Y1, Y2, Y1
+	VANDPS       Y0, Y1, Y0
+	VBROADCASTSS 24(DI), Y1
+	VMAXPS       Y1, Y2, Y2
+	VBROADCASTSS 36(DI), Y1
+	VMINPS       Y1, Y2, Y2
 	VROUNDPS     $0x09, Y2, Y1
 	VSUBPS       Y1, Y2, Y2
 	VMOVAPS      Y0, Y0
@@ -355,33 +376,39 @@ loop:
 	VBROADCASTSS 4(DI), Y4
 	MOVQ         ys+24(FP), R8
 	VMOVUPS      (R8)(BX*4), Y3
-	VCMPPS       $0x1d, Y4, Y3, Y5
-	VBROADCASTSS 16(DI), Y6
-	VCMPPS       $0x11, Y6, Y3, Y6
-	VANDPS       Y5, Y6, Y5
-	VBLENDVPS    Y5, Y3, Y4, Y3
-	VROUNDPS     $0x09, Y3, Y4
-	VSUBPS       Y4, Y3, Y3
-	VANDPS       Y5, Y0, Y0
-	VCVTPS2DQ    Y4, Y4
-	VBROADCASTSS 32(SP), Y5
-	VPMULLD      Y5, Y4, Y4
-	VPADDD       Y4, Y1, Y1
+	VCMPPS       $0x1d, Y4, Y3, Y4
+	VBROADCASTSS 16(DI), Y5
+	VCMPPS       $0x11, Y5, Y3, Y5
+	VANDPS       Y4, Y5, Y4
+	VBROADCASTSS 28(DI), Y5
+	VMAXPS       Y5, Y3, Y3
+	VBROADCASTSS 40(DI), Y5
+	VMINPS       Y5, Y3, Y3
+	VROUNDPS     $0x09, Y3, Y5
+	VSUBPS       Y5, Y3, Y3
+	VANDPS       Y4, Y0, Y0
+	VCVTPS2DQ    Y5, Y5
+	VBROADCASTSS 32(SP), Y4
+	VPMULLD      Y4, Y5, Y5
+	VPADDD       Y5, Y1, Y1
 	VBROADCASTSS 8(DI), Y5
 	MOVQ         zs+32(FP), R8
 	VMOVUPS      (R8)(BX*4), Y4
-	VCMPPS       $0x1d, Y5, Y4, Y6
-	VBROADCASTSS 20(DI), Y7
-	VCMPPS       $0x11, Y7, Y4, Y7
-	VANDPS       Y6, Y7, Y6
-	VBLENDVPS    Y6, Y4, Y5, Y4
-	VROUNDPS     $0x09, Y4, Y5
-	VSUBPS       Y5, Y4, Y4
-	VANDPS       Y6, Y0, Y0
-	VCVTPS2DQ    Y5, Y5
-	VBROADCASTSS 36(SP), Y6
-	VPMULLD      Y6, Y5, Y5
-	VPADDD       Y5, Y1, Y1
+	VCMPPS       $0x1d, Y5, Y4, Y5
+	VBROADCASTSS 20(DI), Y6
+	VCMPPS       $0x11, Y6, Y4, Y6
+	VANDPS       Y5, Y6, Y5
+	VBROADCASTSS 32(DI), Y6
+	VMAXPS       Y6, Y4, Y4
+	VBROADCASTSS 44(DI), Y6
+	VMINPS       Y6, Y4, Y4
+	VROUNDPS     $0x09, Y4, Y6
+	VSUBPS       Y6, Y4, Y4
+	VANDPS       Y5, Y0, Y0
+	VCVTPS2DQ    Y6, Y6
+	VBROADCASTSS 36(SP), Y5
+	VPMULLD      Y5, Y6, Y6
+	VPADDD       Y6, Y1, Y1
 	VMOVDQU      Y1, (SP)
 	MOVLQSX      (SP), DI
 	LEAQ         (AX)(DI*4), DI
@@ -483,8 +510,8 @@ loop:
 	VSHUFPS      $0xdd, Y8, Y7, Y3
 	VSUBPS       Y1, Y3, Y3
 	VFMADD213PS  Y1, Y2, Y3
-	MOVQ         box+64(FP), DI
-	VBROADCASTSS 24(DI), Y1
+	MOVQ         box+72(FP), DI
+	VBROADCASTSS 48(DI), Y1
 	VBLENDVPS    Y0, Y3, Y1, Y3
 	MOVQ         dst+0(FP), DI
 	VMOVUPS      Y3, (DI)(BX*4)
@@ -495,33 +522,38 @@ loop:
 	VZEROUPPER
 	RET
 
-// func cubic3AVX2(dst *float32, src *float32, xs *float32, ys *float32, zs *float32, n int, row int, slice int, box *[7]float32, taps *[4][4]float32)
+// func cubic3AVX2(dst *float32, src *float32, xs *float32, ys *float32, zs *float32, first int, n int, row int, slice int, box *[13]float32, taps *[4][4]float32)
 // Requires: AVX, AVX2, CMOV, FMA3
-TEXT ·cubic3AVX2(SB), NOSPLIT, $296-80
+TEXT ·cubic3AVX2(SB), NOSPLIT, $296-88
 	MOVQ src+8(FP), AX
-	MOVQ row+48(FP), CX
-	MOVQ taps+72(FP), DX
+	MOVQ row+56(FP), CX
+	MOVQ first+40(FP), DX
+	LEAQ (AX)(DX*4), AX
+	MOVQ taps+80(FP), DX
 	MOVL CX, 32(SP)
 	SHLQ $0x02, CX
-	MOVQ slice+56(FP), BX
+	MOVQ slice+64(FP), BX
 	MOVL BX, 36(SP)
 	SHLQ $0x02, BX
-	MOVQ n+40(FP), DI
+	MOVQ n+48(FP), DI
 	XORQ SI, SI
 	SUBQ $0x08, DI
 
 loop:
 	CMPQ           SI, DI
 	CMOVQGT        DI, SI
-	MOVQ           box+64(FP), R8
-	VBROADCASTSS   (R8), Y1
+	MOVQ           box+72(FP), R8
+	VBROADCASTSS   (R8), Y0
 	MOVQ           xs+16(FP), R9
 	VMOVUPS        (R9)(SI*4), Y2
-	VCMPPS         $0x1d, Y1, Y2, Y0
-	VBROADCASTSS   12(R8), Y3
-	VCMPPS         $0x11, Y3, Y2, Y3
-	VANDPS         Y0, Y3, Y0
-	VBLENDVPS      Y0, Y2, Y1, Y2
+	VCMPPS         $0x1d, Y0, Y2, Y0
+	VBROADCASTSS   12(R8), Y1
+	VCMPPS         $0x11, Y1, Y2, Y1
+	VANDPS         Y0, Y1, Y0
+	VBROADCASTSS   24(R8), Y1
+	VMAXPS         Y1, Y2, Y2
+	VBROADCASTSS   36(R8), Y1
+	VMINPS         Y1, Y2, Y2
 	VROUNDPS       $0x09, Y2, Y1
 	VSUBPS         Y1, Y2, Y2
 	VMOVAPS        Y0, Y0
@@ -529,33 +561,39 @@ loop:
 	VBROADCASTSS   4(R8), Y4
 	MOVQ           ys+24(FP), R9
 	VMOVUPS        (R9)(SI*4), Y3
-	VCMPPS         $0x1d, Y4, Y3, Y5
-	VBROADCASTSS   16(R8), Y6
-	VCMPPS         $0x11, Y6, Y3, Y6
-	VANDPS         Y5, Y6, Y5
-	VBLENDVPS      Y5, Y3, Y4, Y3
-	VROUNDPS       $0x09, Y3, Y4
-	VSUBPS         Y4, Y3, Y3
-	VANDPS         Y5, Y0, Y0
-	VCVTPS2DQ      Y4, Y4
-	VBROADCASTSS   32(SP), Y5
-	VPMULLD        Y5, Y4, Y4
-	VPADDD         Y4, Y1, Y1
+	VCMPPS         $0x1d, Y4, Y3, Y4
+	VBROADCASTSS   16(R8), Y5
+	VCMPPS         $0x11, Y5, Y3, Y5
+	VANDPS         Y4, Y5, Y4
+	VBROADCASTSS   28(R8), Y5
+	VMAXPS         Y5, Y3, Y3
+	VBROADCASTSS   40(R8), Y5
+	VMINPS         Y5, Y3, Y3
+	VROUNDPS       $0x09, Y3, Y5
+	VSUBPS         Y5, Y3, Y3
+	VANDPS         Y4, Y0, Y0
+	VCVTPS2DQ      Y5, Y5
+	VBROADCASTSS   32(SP), Y4
+	VPMULLD        Y4, Y5, Y5
+	VPADDD         Y5, Y1, Y1
 	VBROADCASTSS   8(R8), Y5
 	MOVQ           zs+32(FP), R9
 	VMOVUPS        (R9)(SI*4), Y4
-	VCMPPS         $0x1d, Y5, Y4, Y6
-	VBROADCASTSS   20(R8), Y7
-	VCMPPS         $0x11, Y7, Y4, Y7
-	VANDPS         Y6, Y7, Y6
-	VBLENDVPS      Y6, Y4, Y5, Y4
-	VROUNDPS       $0x09, Y4, Y5
-	VSUBPS         Y5, Y4, Y4
-	VANDPS         Y6, Y0, Y0
-	VCVTPS2DQ      Y5, Y5
-	VBROADCASTSS   36(SP), Y6
-	VPMULLD        Y6, Y5, Y5
-	VPADDD         Y5, Y1, Y1
+	VCMPPS         $0x1d, Y5, Y4, Y5
+	VBROADCASTSS   20(R8), Y6
+	VCMPPS         $0x11, Y6, Y4, Y6
+	VANDPS         Y5, Y6, Y5
+	VBROADCASTSS   32(R8), Y6
+	VMAXPS         Y6, Y4, Y4
+	VBROADCASTSS   44(R8), Y6
+	VMINPS         Y6, Y4, Y4
+	VROUNDPS       $0x09, Y4, Y6
+	VSUBPS         Y6, Y4, Y4
+	VANDPS         Y5, Y0, Y0
+	VCVTPS2DQ      Y6, Y6
+	VBROADCASTSS   36(SP), Y5
+	VPMULLD        Y5, Y6, Y6
+	VPADDD         Y6, Y1, Y1
 	VMOVDQU        Y1, (SP)
 	VBROADCASTSS   12(DX), Y1
 	VBROADCASTSS   8(DX), Y5
@@ -950,8 +988,8 @@ loop:
 	VBROADCASTSS   48(DX), Y5
 	VFMADD213PS    Y5, Y2, Y4
 	VFMADD231PS    Y3, Y4, Y1
-	MOVQ           box+64(FP), R8
-	VBROADCASTSS   24(R8), Y2
+	MOVQ           box+72(FP), R8
+	VBROADCASTSS   48(R8), Y2
 	VBLENDVPS      Y0, Y1, Y2, Y1
 	MOVQ           dst+0(FP), R8
 	VMOVUPS        Y1, (R8)(SI*4)

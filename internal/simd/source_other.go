@@ -4,18 +4,18 @@
 
 package simd
 
-func linear2AVX2(dst *float32, src *float32, xs *float32, ys *float32, zs *float32, n int, row int, slice int, box *[7]float32, taps *[4][4]float32) {
+func linear2AVX2(dst *float32, src *float32, xs *float32, ys *float32, zs *float32, first int, n int, row int, slice int, box *[13]float32, taps *[4][4]float32) {
 	panic("simd: no assembly in this build")
 }
 
-func cubic2AVX2(dst *float32, src *float32, xs *float32, ys *float32, zs *float32, n int, row int, slice int, box *[7]float32, taps *[4][4]float32) {
+func cubic2AVX2(dst *float32, src *float32, xs *float32, ys *float32, zs *float32, first int, n int, row int, slice int, box *[13]float32, taps *[4][4]float32) {
 	panic("simd: no assembly in this build")
 }
 
-func linear3AVX2(dst *float32, src *float32, xs *float32, ys *float32, zs *float32, n int, row int, slice int, box *[7]float32, taps *[4][4]float32) {
+func linear3AVX2(dst *float32, src *float32, xs *float32, ys *float32, zs *float32, first int, n int, row int, slice int, box *[13]float32, taps *[4][4]float32) {
 	panic("simd: no assembly in this build")
 }
 
-func cubic3AVX2(dst *float32, src *float32, xs *float32, ys *float32, zs *float32, n int, row int, slice int, box *[7]float32, taps *[4][4]float32) {
+func cubic3AVX2(dst *float32, src *float32, xs *float32, ys *float32, zs *float32, first int, n int, row int, slice int, box *[13]float32, taps *[4][4]float32) {
 	panic("simd: no assembly in this build")
 }

@@ -10,7 +10,7 @@ import (
 var catmullRom = Taps{{0, -0.5, 1, -0.5}, {1, 0, -2.5, 1.5}, {0, 0.5, 2, -1.5}, {0, 0, -0.5, 0.5}}
 
 func randomSource(random *rand.Rand, side, dim, n int) (*Source[float32], Positions) {
-	s := &Source[float32]{Row: side, Slice: side * side, Fill: -7}
+	s := &Source[float32]{Row: side, Slice: side * side, Fill: -7, Margin: float32(n%2) / 4}
 	s.Pix = make([]float32, side*side*(1+(dim-2)*(side-1)))
 	for i := range s.Pix {
 		s.Pix[i] = random.Float32()

@@ -69,3 +69,13 @@ func Between(at float64, n int) (int, float64) {
 	i := min(math.Floor(at), float64(n-2))
 	return int(i), min(at-i, 1)
 }
+
+// LineShift returns the shifts along x and y at a height, from a table of those along x for each row and then those along y.
+func LineShift(lines []float32, y float64) (shift [2]float64) {
+	n := len(lines) / 2
+	row, t := Between(y, n)
+	for axis := 0; axis < 2 && n > 0; axis++ {
+		shift[axis] = (1-t)*float64(lines[axis*n+row]) + t*float64(lines[axis*n+min(row+1, n-1)])
+	}
+	return shift
+}

@@ -63,12 +63,8 @@ func (t *Tracer) Trace(m *Map) iter.Seq2[Band, simd.Positions] {
 func (m *Map) blend(at simd.Positions, first int, terms, depth []float32, y, z int) {
 	w := len(depth)
 	p := [3]float64{m.Origin[0], m.Origin[1] + m.Step[1]*float64(y), m.Origin[2] + m.Step[2]*float64(z)}
-	if n := len(m.Lines) / 2; n > 0 {
-		i, f := Between(p[1], n)
-		for axis := range 2 {
-			p[axis] += (1-f)*float64(m.Lines[axis*n+i]) + f*float64(m.Lines[axis*n+min(i+1, n-1)])
-		}
-	}
+	shift := LineShift(m.Lines, p[1])
+	p[0], p[1] = p[0]+shift[0], p[1]+shift[1]
 	splines := len(terms)/w - 2
 	mix := func(dst []float32, row *[4]float64) {
 		taps := [5]float32{float32(row[0]), float32(row[1]), float32(row[2])}

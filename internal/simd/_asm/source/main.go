@@ -35,12 +35,14 @@ func broadcast(m Mem) reg.VecVirtual {
 	return v
 }
 
-// sampler needs n >= 8; its last vector overlaps the one before. box is lo, hi and the fill.
+// sampler needs n >= 8; its last vector overlaps the one before. box is the bounds of
+// what is inside, those that positions are clamped to, and the fill.
 func sampler(name string, dim int, interpolate func(*frame) reg.VecVirtual) {
-	TEXT(fmt.Sprintf("%s%dAVX2", name, dim), NOSPLIT, "func(dst, src, xs, ys, zs *float32, n, row, slice int, box *[7]float32, taps *[4][4]float32)")
+	TEXT(fmt.Sprintf("%s%dAVX2", name, dim), NOSPLIT, "func(dst, src, xs, ys, zs *float32, first, n, row, slice int, box *[13]float32, taps *[4][4]float32)")
 	Pragma("noescape")
 	load := func(name string) reg.Register { return Load(Param(name), GP64()) }
 	f := &frame{dim: dim, src: load("src"), row: load("row"), offsets: AllocLocal(32)}
+	LEAQ(Mem{Base: f.src, Index: load("first"), Scale: 4}, f.src)
 	if name == "cubic" {
 		f.taps = load("taps")
 	}
@@ -66,7 +68,8 @@ func sampler(name string, dim int, interpolate func(*frame) reg.VecVirtual) {
 		VCMPPS(U8(0x1d), lo, p, above)
 		VCMPPS(U8(0x11), broadcast(Mem{Base: box, Disp: 12 + 4*axis}), p, below)
 		VANDPS(above, below, above)
-		VBLENDVPS(above, p, lo, p)
+		VMAXPS(broadcast(Mem{Base: box, Disp: 24 + 4*axis}), p, p)
+		VMINPS(broadcast(Mem{Base: box, Disp: 36 + 4*axis}), p, p)
 		VROUNDPS(U8(9), p, whole)
 		VSUBPS(whole, p, p)
 		f.fraction[axis] = p
@@ -82,7 +85,7 @@ func sampler(name string, dim int, interpolate func(*frame) reg.VecVirtual) {
 	}
 	VMOVDQU(offset, f.offsets)
 	value := interpolate(f)
-	VBLENDVPS(inside, value, broadcast(Mem{Base: load("box"), Disp: 24}), value)
+	VBLENDVPS(inside, value, broadcast(Mem{Base: load("box"), Disp: 48}), value)
 	VMOVUPS(value, Mem{Base: load("dst"), Index: i, Scale: 4})
 	ADDQ(U8(8), i)
 	end := GP64()
