@@ -8,6 +8,8 @@ import (
 
 	"github.com/congeal/congeal/align"
 	"github.com/congeal/congeal/item"
+	"github.com/congeal/congeal/raster"
+	"github.com/congeal/congeal/warp"
 )
 
 // Align writes the page for congealed images: their mean and an animation before
@@ -17,22 +19,32 @@ func Align(ctx context.Context, w io.Writer, items item.Collection, result *alig
 	if err != nil {
 		return err
 	}
-	p := alignPage{page: base, result: result}
+	p := alignPage{page: base, result: result, frame: raster.Geometry{W: result.Width, H: result.Height}}
 	// Aligning is so quick that pictures could cost more. The film has some items in full; the rest get a fifth of their pixels.
 	p.sampleSide = min(max(7*max(result.Width, result.Height)/16, thumbnailSide/2), thumbnailSide)
 	p.drawingBytes = min(max(len(result.Items)*result.Width*result.Height/5, drawingBytes/4), drawingBytes)
+	return p.build(ctx, w, items)
+}
+
+func (p *alignPage) build(ctx context.Context, w io.Writer, items item.Collection) error {
 	charts := p.tabulate()
+	warpCharts, err := p.tabulateWarps(ctx)
+	if err != nil {
+		return err
+	}
+	charts = append(charts, warpCharts...)
 	p.addFindings()
+	p.Captions = []string{"Before", "After"}
 	if err := p.addStages(ctx, items); err != nil {
 		return err
 	}
 	p.addSection("charts", "Transforms", "Where each item was found, relative to the common frame. Click a chart to see that item in the film. Flagged items are marked along the top.", charts)
-	p.Captions = []string{"Before", "After"}
 	err = p.addThumbnails(ctx, items, func(i int, it item.Item, side int) ([]figure, error) {
 		if it.Image == nil {
 			return nil, nil
 		}
-		return p.beforeAndAfter(i, it.Image, side), nil
+		t, err := p.transform(i)
+		return p.beforeAndAfter(it.Image, t, side), err
 	})
 	if err != nil {
 		return err
@@ -46,6 +58,9 @@ func Align(ctx context.Context, w io.Writer, items item.Collection, result *alig
 type alignPage struct {
 	*page
 	result            *align.Result
+	frame             raster.Geometry // the common one; it has slices if the items were aligned as volumes
+	warps             warp.Source     // nil if there are none
+	greatestWarp      float64         // the greatest displacement of all but a tenth of the items, in pixels
 	scores, densities []float32
 	shifts            []float32
 }
@@ -60,7 +75,7 @@ func (p *alignPage) tabulate() []chart {
 	}
 	p.rank(func(i int) float64 { return -r.Items[i].Score })
 	cx, cy := float64(r.Width-1)/2, float64(r.Height-1)/2
-	poses, charts := p.addPoses(r.Family, func(i int) [6]float64 { return decompose(r.Items[i].Transform, cx, cy) })
+	poses, charts := p.addPoses(parametersOf(r.Family, 2), func(i int) []float64 { return decompose(r.Items[i].Transform, cx, cy) })
 	for i := range r.Items {
 		p.shifts = append(p.shifts, float32(math.Hypot(float64(poses[0][i]), float64(poses[1][i]))))
 	}

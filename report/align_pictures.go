@@ -9,86 +9,123 @@ import (
 	"github.com/congeal/congeal/group"
 	"github.com/congeal/congeal/item"
 	"github.com/congeal/congeal/raster"
+	"github.com/congeal/congeal/warp"
 )
 
 // detailSide is the side of the window that is shown at full resolution, in frames
 // so large that a drift of a pixel would not show in the whole.
 const detailSide = 192
 
-// addStages shows the mean and a film, before and after: whole, and for large frames in detail too.
-func (p *alignPage) addStages(ctx context.Context, items item.Collection) error {
-	r := p.result
-	detailed := len(r.MeanAfter) > 0 && max(r.Width, r.Height) > 2*detailSide
-	var window image.Rectangle
-	if detailed {
-		window = busiestWindow(r.MeanAfter[0])
+// transform returns all of the map from the common frame to item i.
+func (p *alignPage) transform(i int) (t warp.Transform, err error) {
+	if t.Matrix = p.result.Items[i].Transform; p.warps != nil {
+		t.Field, err = p.warps(i)
 	}
+	return t, err
+}
+
+// addStages shows the mean and a film, before and after: whole, and for large frames in detail too. Any warps follow.
+func (p *alignPage) addStages(ctx context.Context, items item.Collection) error {
+	before, after := p.means()
+	var window image.Rectangle
+	if len(after.planes) > 0 && p.frame.D <= 1 && max(p.frame.W, p.frame.H) > 2*detailSide {
+		window = busiestWindow(after.planes[0])
+	}
+	warps := newWarpDrawing(p.frame, p.greatestWarp)
 	film, err := p.film(ctx, items, p.ok, func(i int, m *raster.Image) ([]figure, error) {
-		figures := p.beforeAndAfter(i, m, stageSide)
-		if detailed {
-			full := pictureOf(m, r.Channel, math.MaxInt32)
-			figures = append(figures, closeUps(window, full, full, r.Items[i].Transform)...)
+		t, err := p.transform(i)
+		figures := p.beforeAndAfter(m, t, stageSide)
+		if !window.Empty() {
+			full := pictureOf(m, p.result.Channel, math.MaxInt32)
+			figures = append(figures, closeUps(window, full, full, t)...)
 		}
-		return figures, nil
+		if p.warps != nil {
+			figures = append(figures, warps.figures(t.Field, p.aligned(m, t, thumbnailSide).stretched())...)
+		}
+		return figures, err
 	})
 	if err != nil {
 		return err
 	}
-	mean := stage{Title: "Mean", Note: "The better the alignment, the sharper the mean."}
-	if len(r.MeanBefore) > 0 && len(r.MeanAfter) > 0 {
-		before, after := picture{planes: r.MeanBefore, source: group.Identity()}, picture{planes: r.MeanAfter, source: group.Identity()}
+	var means [][]figure
+	if len(before.planes) > 0 && len(after.planes) > 0 {
 		small := after.shrunk(stageSide).stretched()
-		mean.Frames = [][]figure{{before.shrunk(stageSide).tonedLike(small).figure(), small.figure()}}
-		if detailed {
-			mean.Frames[0] = append(mean.Frames[0], closeUps(window, before, after, group.Identity())...)
+		means = [][]figure{{before.shrunk(stageSide).tonedLike(small).figure(), small.figure()}}
+		if !window.Empty() {
+			means[0] = append(means[0], closeUps(window, before, after, warp.Transform{Matrix: group.Identity()})...)
 		}
 	}
-	film.Title = "Film"
-	stages := pairsOf(0, mean, film)
+
+	var stages []stage
+	add := func(s stage, frames [][]figure, pair int) {
+		if s.Captions == nil {
+			s.Captions = p.Captions
+		}
+		for _, figures := range frames {
+			s.Frames = append(s.Frames, figures[2*pair:][:2])
+		}
+		if len(frames) > 0 {
+			stages = append(stages, s)
+		}
+	}
+	add(stage{Title: "Mean", Note: "The better the alignment, the sharper the mean."}, means, 0)
+	add(stage{Title: "Film", Note: film.Note, Items: film.Items}, film.Frames, 0)
 	if len(film.Frames) > 0 {
 		p.shareFrames(&stages[len(stages)-1])
 	}
-	if detailed {
-		mean.Title, film.Title = "Mean, in detail", "Film, in detail"
-		mean.Note = fmt.Sprintf("%d × %d pixels from (%d, %d), where there is most to see.", window.Dx(), window.Dy(), window.Min.X, window.Min.Y)
-		stages = append(stages, pairsOf(2, mean, film)...)
+	if !window.Empty() {
+		where := fmt.Sprintf("%d × %d pixels from (%d, %d), where there is most to see.", window.Dx(), window.Dy(), window.Min.X, window.Min.Y)
+		add(stage{Title: "Mean, in detail", Note: where}, means, 1)
+		add(stage{Title: "Film, in detail", Note: film.Note, Items: film.Items}, film.Frames, 1)
+	}
+	if p.warps != nil && len(film.Frames) > 0 {
+		add(warps.stage(film.Items), film.Frames, len(film.Frames[0])/2-1)
+	}
+	note := "Grey pictures are shown between their own darkest and brightest values, which hides any fading."
+	if p.frame.D > 1 {
+		note = "Each volume is cut through its centre: XY, with ZY to its right and XZ below. " + note
 	}
 	if len(stages) > 0 {
-		p.addSection("figures", "Before and after", "Grey pictures are shown between their own darkest and brightest values, which hides any fading.", stages)
+		p.addSection("figures", "Before and after", note, stages)
 	}
 	return nil
 }
 
-// pairsOf returns the stages that have frames, cut down to figures k and k + 1 of each.
-func pairsOf(k int, stages ...stage) (pairs []stage) {
-	for _, s := range stages {
-		all := s.Frames
-		s.Frames, s.Captions = nil, []string{"Before", "After"}
-		for _, figures := range all {
-			s.Frames = append(s.Frames, figures[k:k+2])
-		}
-		if len(all) > 0 {
-			pairs = append(pairs, s)
-		}
-	}
-	return pairs
+// means returns the mean before and after, with no planes if they were not made.
+func (p *alignPage) means() (before, after picture) {
+	return picture{planes: p.result.MeanBefore, source: group.Identity()}, picture{planes: p.result.MeanAfter, source: group.Identity()}
 }
 
-func (p *alignPage) beforeAndAfter(i int, m *raster.Image, side int) []figure {
-	r := p.result
-	before := pictureOf(m, r.Channel, side)
+// aligned returns an item in the common frame, with at most the given longest side. Its tones are not set.
+func (p *alignPage) aligned(m *raster.Image, t warp.Transform, side int) picture {
+	if p.frame.D > 1 {
+		return volumeOf(m, p.result.Channel).seenIn(p.frame, t, side)
+	}
+	return pictureOf(m, p.result.Channel, math.MaxInt32).warped(t, p.frame.W, p.frame.H).shrunk(side)
+}
+
+func (p *alignPage) beforeAndAfter(m *raster.Image, t warp.Transform, side int) []figure {
+	if p.frame.D > 1 {
+		v := volumeOf(m, p.result.Channel)
+		before := v.seenIn(m.Geometry(), warp.Transform{Matrix: group.Identity()}, side).stretched()
+		return []figure{before.figure(), v.seenIn(p.frame, t, side).tonedLike(before).figure()}
+	}
+	before := pictureOf(m, p.result.Channel, side)
 	if !m.RGB && m.Type == raster.Uint8 {
 		before = before.stretched()
 	}
-	w, h := fitWithin(r.Width, r.Height, side)
-	return before.figures(r.Items[i].Transform.Mul(resizing(w, h, r.Width, r.Height)), w, h)
+	if t.Field != nil {
+		return []figure{before.figure(), p.aligned(m, t, side).tonedLike(before).figure()}
+	}
+	w, h := fitWithin(p.frame.W, p.frame.H, side)
+	return before.figures(t.Matrix.Mul(resizing(w, h, p.frame.W, p.frame.H)), w, h)
 }
 
-// closeUps returns a window on one picture, and the same window on another with t taken out.
-func closeUps(window image.Rectangle, before, after picture, t group.Transform) []figure {
-	corner := group.Shift(float64(window.Min.X), float64(window.Min.Y))
-	after = after.seenFrom(t.Mul(corner), window.Dx(), window.Dy()).stretched()
-	return []figure{before.seenFrom(corner, window.Dx(), window.Dy()).tonedLike(after).figure(), after.figure()}
+// closeUps returns a window on one picture, and the same window on another with t taken out. Both are at full size.
+func closeUps(window image.Rectangle, before, after picture, t warp.Transform) []figure {
+	x, y := float64(window.Min.X), float64(window.Min.Y)
+	after = after.warped(t.From([3]float64{x, y}), window.Dx(), window.Dy()).stretched()
+	return []figure{before.seenFrom(group.Shift(x, y), window.Dx(), window.Dy()).tonedLike(after).figure(), after.figure()}
 }
 
 // busiestWindow returns, from a grid of windows clear of the edges, the one with the strongest gradients.

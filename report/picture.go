@@ -11,6 +11,7 @@ import (
 
 	"github.com/congeal/congeal/group"
 	"github.com/congeal/congeal/raster"
+	"github.com/congeal/congeal/warp"
 )
 
 // The longest sides of pictures, in pixels.
@@ -54,14 +55,18 @@ func resizing(w, h, fullW, fullH int) group.Transform {
 	return group.Planar(x, 0, (x-1)/2, 0, y, (y-1)/2)
 }
 
-// pictureOf shrinks m to the given longest side. Of an image that is not in colour it shows one channel.
-func pictureOf(m *raster.Image, channel, side int) picture {
-	channels := []int{min(channel, m.Channels-1)}
+// shownChannels returns red, green and blue or, of an image that is not in colour, the one channel.
+func shownChannels(m *raster.Image, channel int) []int {
 	if m.RGB {
-		channels = []int{0, 1, 2}
+		return []int{0, 1, 2}
 	}
+	return []int{min(channel, m.Channels-1)}
+}
+
+// pictureOf shrinks m to the given longest side.
+func pictureOf(m *raster.Image, channel, side int) picture {
 	p := picture{source: group.Identity(), white: math.MaxUint8}
-	for _, c := range channels {
+	for _, c := range shownChannels(m, channel) {
 		p.planes = append(p.planes, m.Channel(c))
 	}
 	if p = p.shrunk(side); m.Type != raster.Uint8 {
@@ -131,6 +136,17 @@ func (p picture) seenFrom(t group.Transform, w, h int) picture {
 	return seen
 }
 
+// warped is seenFrom through any warp, for a picture at its full size.
+func (p picture) warped(t warp.Transform, w, h int) picture {
+	seen := picture{black: p.black, white: p.white, source: group.Identity()}
+	for _, plane := range p.planes {
+		warped := raster.NewPlane(w, h)
+		raster.ResampleGrid(warped.Grid(), plane.Grid(), t, raster.Linear, float32(math.NaN()))
+		seen.planes = append(seen.planes, warped)
+	}
+	return seen
+}
+
 // levels sets dst to plane c, between 0 and 255. A missing pixel is dark grey.
 func (p picture) levels(dst []uint8, c int) {
 	gain := math.MaxUint8 / (p.white - p.black)
@@ -171,7 +187,7 @@ func (p picture) figure() figure {
 
 // figures returns the figure of p, and that of p.seenFrom(t, w, h).
 func (p picture) figures(t group.Transform, w, h int) []figure {
-	if max(w, h) <= losslessSide { // shown pixel by pixel
+	if max(w, h) <= losslessSide || !t.IsAffine() { // the page shows small ones pixel by pixel
 		return []figure{p.figure(), p.seenFrom(t, w, h).figure()}
 	}
 	moved := t.Inverse().Mul(p.source).Entries()

@@ -96,7 +96,7 @@ func TestDecomposeUndoesComposition(t *testing.T) {
 	got := decompose(pose, 30, 20)
 	for k, want := range [6]float64{5, -2, 2.5 * 180 / math.Pi, 1.2, 3, 4} {
 		if math.Abs(got[k]-want) > 1e-9 {
-			t.Errorf("%s is %v, want %v", poseParameters[k].label, got[k], want)
+			t.Errorf("%s is %v, want %v", planarParameters[k].label, got[k], want)
 		}
 	}
 }

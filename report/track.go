@@ -75,7 +75,7 @@ func (t Trail) tabulate(p *page) ([]float32, []chart) {
 	}
 	p.rank(func(i int) float64 { return -t.Frames[i].Match })
 	cx, cy := float64(t.Model.Canvas.W-1)/2, float64(t.Model.Canvas.H-1)/2
-	_, charts := p.addPoses(group.Similarity, func(i int) [6]float64 { return decompose(t.Frames[i].Pose, cx, cy) })
+	_, charts := p.addPoses(parametersOf(group.Similarity, 2), func(i int) []float64 { return decompose(t.Frames[i].Pose, cx, cy) })
 	charts = append(charts, itemChart("Match", "Correlation with the model's drawing.", "line", "match"))
 	var leading []string
 	for k, scores := range p.addScoreColumns(t.Model) {
