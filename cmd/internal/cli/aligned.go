@@ -16,7 +16,8 @@ import (
 // A warping is the flags of a command that writes moved images.
 type warping struct {
 	align.ApplyOptions
-	series int
+	series      int
+	stackFormat string
 }
 
 func warpFlags(cmd *cobra.Command) *warping {
@@ -25,6 +26,9 @@ func warpFlags(cmd *cobra.Command) *warping {
 	cmd.Flags().BoolVar(&o.Crop, "crop", false, "keep only the area that every ok item covers")
 	choiceFlag(cmd, &o.Interpolation, "interpolation", "how to find values between pixels (default: spline; cubic for ink on paper; nearest for labels and masks)",
 		raster.Nearest, raster.Linear, raster.Cubic, raster.Spline)
+	if cmd.Name() == "align" { // apply is told by the name of its output
+		choiceFlag(cmd, &o.stackFormat, "stack-format", "write the aligned items as one stack of this format (default: in the input's form)", "tif", "npy")
+	}
 	cmd.Flags().Func("fill", "the `number`, or nan, for where an item does not reach (default: 0, or the value of a plain border)", func(text string) error {
 		fill, err := strconv.ParseFloat(text, 64)
 		if o.Fill = &fill; err != nil {
@@ -46,8 +50,13 @@ func (j *job) openSeries(o *warping, paths ...string) (*format.Collection, error
 
 // writeAligned adds the aligned images to the output folder: one file for a stack, such as aligned.tif, and otherwise aligned/.
 func (j *job) writeAligned(items *format.Collection, table transforms.Table, o *warping) error {
-	if j.resultsOnly {
+	switch {
+	case j.resultsOnly && o.stackFormat != "":
+		return usagef("--stack-format is for the stack, which --results-only leaves out")
+	case j.resultsOnly:
 		return nil
+	case o.stackFormat != "":
+		return j.writeMoved("aligned."+o.stackFormat, items, table, o.ApplyOptions)
 	}
 	if items.IsStack() {
 		return j.writeMoved("aligned"+items.StackExtension(), items, table, o.ApplyOptions)
