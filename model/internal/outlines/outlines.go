@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/congeal/congeal/bag"
+	"github.com/congeal/congeal/figure"
 	"github.com/congeal/congeal/internal/outline"
 	"github.com/congeal/congeal/item"
 	"github.com/congeal/congeal/model/internal/core"
@@ -41,14 +42,12 @@ func (method) Suits(sample []item.Item, o core.Options) bool {
 	if o.Permutes() || pictures.AsksForPhotos(sample, o) {
 		return false
 	}
+	if sample[0].Image != nil {
+		return pictures.Survey(sample).Kind == figure.Silhouette
+	}
 	others := 0
 	for _, it := range sample {
-		isOutline, _ := outline.InOrder(it.Points)
-		if it.Image != nil {
-			ink := bag.Ink(it.Image)
-			isOutline = ink.Clarity > 0.9 && outline.IsSilhouette(ink.Plane)
-		}
-		if !isOutline {
+		if isOutline, _ := outline.InOrder(withoutStrays(it.Points)); !isOutline {
 			others++
 		}
 		if 4*others > len(sample) {
@@ -58,15 +57,23 @@ func (method) Suits(sample []item.Item, o core.Options) bool {
 	return true
 }
 
-// curveOf returns the item's curve, or nil if it is blank.
-func curveOf(m *core.Model, it item.Item) (*outline.Curve, error) {
+func withoutStrays(points bag.Bag) bag.Bag {
+	if points.Dim == 2 {
+		points.Data = figure.WithoutStrays(points.Data, 2)
+	}
+	return points
+}
+
+// curveOf returns the item's curve, or nil if it is blank, and how many stray points it leaves out.
+func curveOf(m *core.Model, it item.Item) (curve *outline.Curve, strays int, err error) {
 	switch {
 	case it.Image != nil:
-		return outline.Through(outline.Trace(bag.Ink(it.Image).Plane), Closed(m)), nil
+		return outline.Through(outline.Trace(pictures.StyleOf(m).Separate(it.Image).Plane), Closed(m)), 0, nil
 	case it.Points.Dim == 2:
-		return outline.Through(outline.Points(it.Points), Closed(m)), nil
+		kept := withoutStrays(it.Points)
+		return outline.Through(outline.Points(kept), Closed(m)), it.Points.Len() - kept.Len(), nil
 	}
-	return nil, fmt.Errorf("an outline model needs masks or 2-D points, not %s", it.Form())
+	return nil, 0, fmt.Errorf("an outline model needs masks or 2-D points, not %s", it.Form())
 }
 
 func (method) Plan(f *core.Fit, sample []item.Item) ([]core.Stage, error) {
@@ -74,7 +81,7 @@ func (method) Plan(f *core.Fit, sample []item.Item) ([]core.Stage, error) {
 	if o.Points == 0 {
 		o.Points = defaultOutlinePoints
 	}
-	switch _, err := curveOf(m, sample[0]); {
+	switch _, _, err := curveOf(m, sample[0]); {
 	case err != nil:
 		return nil, err
 	case o.Permutes():
@@ -84,11 +91,12 @@ func (method) Plan(f *core.Fit, sample []item.Item) ([]core.Stage, error) {
 	}
 	closed := 0
 	for _, it := range sample {
-		if _, closes := outline.InOrder(it.Points); closes || it.Image != nil {
+		if _, closes := outline.InOrder(withoutStrays(it.Points)); closes || it.Image != nil {
 			closed++
 		}
 	}
 	if sample[0].Image != nil {
+		pictures.KeepStyle(m, figure.Style{Kind: figure.Silhouette, Polarity: pictures.Survey(sample).Polarity})
 		var err error
 		if m.Canvas, _, err = pictures.InkCanvas(sample); err != nil {
 			return nil, err
@@ -100,14 +108,14 @@ func (method) Plan(f *core.Fit, sample []item.Item) ([]core.Stage, error) {
 }
 
 func (method) Project(_ context.Context, m *core.Model, it item.Item) (core.Fitted, error) {
-	curve, err := curveOf(m, it)
+	curve, strays, err := curveOf(m, it)
 	if curve == nil {
 		return core.Fitted{Status: item.Blank}, err
 	}
 	knots := outline.Points(bag.Bag{Dim: 2, Data: m.Arrays[knotsArray]})
 	template := outline.Template{Points: knots, Closed: Closed(m), Mirror: m.Mirror, Upright: m.Flag(shapes.UprightArray)}
 	match := template.Match(curve, nil)
-	return shapes.Finish(m, core.Fitted{Pose: match.Pose, Points: outline.Bag(match.Points(m.Mean.Len()))}, match.Cost), nil
+	return shapes.Finish(m, core.Fitted{Strays: strays, Pose: match.Pose, Points: outline.Bag(match.Points(m.Mean.Len()))}, match.Cost), nil
 }
 
 func (method) Draw(m *core.Model, tuples bag.Bag) item.Item {
@@ -133,7 +141,7 @@ func (method) Carry(m *core.Model, from core.Fitted, landmarks bag.Bag) core.Pla
 	follow, source := core.FollowTuples(m, from, landmarks), polyline(m, from.Points)
 	return func(it item.Item, to core.Fitted) bag.Bag {
 		placed, target := outline.Points(follow(it, to)), polyline(m, to.Points)
-		curve, _ := curveOf(m, it) // it was projected already
+		curve, _, _ := curveOf(m, it) // it was projected already
 		for l, mark := range outline.Points(landmarks) {
 			if j, share, distance := outline.ClosestSide(source, mark); distance <= touching*from.Size {
 				place, _ := curve.Closest(target[j] + complex(share, 0)*(target[j+1]-target[j]))
@@ -154,7 +162,7 @@ func (method) Check(m *core.Model) error {
 }
 
 func (method) Gauge(m *core.Model, it item.Item, f core.Fitted) (func(shape bag.Bag) float64, error) {
-	curve, err := curveOf(m, it)
+	curve, _, err := curveOf(m, it)
 	if curve == nil {
 		return nil, errors.Join(err, core.ErrChanged)
 	}

@@ -74,12 +74,12 @@ func (s *sliding) Step(ctx context.Context, f *core.Fit, c core.Chunk, sum *roun
 
 func readCurves(ctx context.Context, f *core.Fit, c core.Chunk, sum *rounds.Sum) error {
 	return c.Read(ctx, func(i int, it item.Item, m *core.Member) error {
-		curve, err := curveOf(f.Model, it)
+		curve, strays, err := curveOf(f.Model, it)
 		if curve == nil {
 			m.Status = item.Blank
 			return err
 		}
-		m.Work = curve
+		m.Work, m.Strays = curve, strays
 		orient.Offer(sum, i, outline.Signature(curve))
 		if marks, ok := f.Options.Landmarks[i]; ok {
 			return core.CheckLandmarks(marks.Select(core.PlacedRows(marks)), it, outline.Bag(curve.Even(outline.Knots)))
