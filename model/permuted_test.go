@@ -18,6 +18,7 @@ import (
 
 	"github.com/congeal/congeal/bag"
 	"github.com/congeal/congeal/group"
+	"github.com/congeal/congeal/internal/outline"
 	"github.com/congeal/congeal/item"
 	"github.com/congeal/congeal/model"
 	"github.com/congeal/congeal/raster"
@@ -291,5 +292,27 @@ func TestLargeBagsGoFromCoarseToFine(t *testing.T) {
 	o.Engine = roundstest.Engine{}
 	if stored, _ := mustFit(t, items[1:], o); !slices.Equal(stored.Model.Modes, result.Model.Modes) || result.History[0].Stage != "thinned mean" {
 		t.Errorf("the fit changes when its state is stored, or began with %q", result.History[0].Stage)
+	}
+}
+
+// Transport absorbs most of a filled shape's turn, which must not be left over as a mode.
+func TestFilledShapesAreTurnedAllTheWay(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 2))
+	var items item.List
+	var turns, found []float64
+	for range 10 {
+		turns = append(turns, 0.6*r.Float64()-0.3)
+		curve := lobes(r, false).Points.Moved(group.Shift(40, 40).Mul(group.Rotation(turns[len(turns)-1])).Mul(group.Scale(22, 2)), 2)
+		items = append(items, item.Item{Image: raster.FromPlanes(raster.Float32, outline.Fill(outline.Points(curve), 80, 80))})
+	}
+	result, all := mustFit(t, items, model.Options{Kind: model.Ink, Points: 400})
+	for _, fitted := range [][]model.Fitted{all, mustProject(t, result.Model, items)} {
+		found = found[:0]
+		for _, f := range fitted {
+			found = append(found, f.Pose.Mat2().Angle())
+		}
+		if _, slope := stat.LinearRegression(turns, found, nil, false); math.Abs(slope-1) > 0.15 {
+			t.Errorf("%.2f of each turn is found", slope)
+		}
 	}
 }

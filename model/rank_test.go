@@ -85,7 +85,7 @@ func (p population) ordinary(r *rand.Rand, count int) (items item.List) {
 }
 
 func smallOptions(kind model.Kind) model.Options {
-	return model.Options{Kind: kind, Points: map[model.Kind]int{model.Ink: 60, model.Outline: 60, model.Surface: 150}[kind]}
+	return model.Options{Kind: kind, Points: map[model.Kind]int{model.Ink: 100, model.Outline: 60, model.Surface: 150}[kind]}
 }
 
 func mustProject(t *testing.T, m *model.Model, items item.List) (all []model.Fitted) {

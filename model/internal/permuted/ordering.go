@@ -45,6 +45,7 @@ type orderState struct {
 	Order  []int32
 	Probes []float64
 	Warm   any
+	Lead   lead
 	Pins   []int32 // the tuple at each known landmark; -1 if it is not placed
 	// What to go back to if the fold's move is rejected; nil if it did not move.
 	FormerOrder []int32
@@ -135,18 +136,19 @@ func (o *ordering) sweep(ctx context.Context, f *core.Fit, c core.Chunk, sum *ro
 	for _, m := range c.Active {
 		state := m.Work.(*orderState)
 		target := o.Schedule.Criterion.Target(o.Spectrum, f.Model.Mean, m.Aligned, state.Probes)
-		posed := inCommonFrame(f.Model, m.Points, m.Pose)
+		ahead := state.Lead.pose(m.Pose)
+		posed := inCommonFrame(f.Model, m.Points, ahead)
 		order, warm, err := o.solve(ctx, f, state.Pins, request{target, posed, state.Order, state.Warm, f.Options.Lambda})
 		if err != nil {
 			return err
 		}
 		state.Warm = warm
-		// An inexact solver may do worse than the present order, which can still turn.
-		ordered := posed.Select(order)
-		if subspace.SquaredGap(ordered, target) >= subspace.SquaredGap(m.Aligned, target) {
-			order, ordered = state.Order, m.Aligned
+		aligned, pose := turnTowards(f.Model, target, posed.Select(order), ahead)
+		// An inexact solver, or too long a lead, may do worse than the present order, which can still turn.
+		if state.Lead = state.Lead.next(ahead, pose); subspace.SquaredGap(aligned, target) >= subspace.SquaredGap(m.Aligned, target) {
+			order, state.Lead = state.Order, lead{}
+			aligned, pose = turnTowards(f.Model, target, m.Aligned, m.Pose)
 		}
-		aligned, pose := turnTowards(f.Model, target, ordered, m.Pose)
 
 		before, after := f.Model.Centred(m.Aligned), f.Model.Centred(aligned)
 		sum.Count("yy", simd.Dot(after, after)-simd.Dot(before, before))

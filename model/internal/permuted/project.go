@@ -47,17 +47,23 @@ func descend(ctx context.Context, m *core.Model, own bag.Bag, pose group.Transfo
 		settled = polishedShare
 	}
 	auction, previous := assign.Auction{Share: auctionShare}, 0.0
+	var turning lead
+	best := core.Fitted{Error: math.Inf(1)}
 	for round := 1; ; round, modes = round+1, min(2*modes, m.Rank()+1) {
-		posed := inCommonFrame(m, own, f.Pose)
+		ahead := turning.pose(f.Pose)
+		posed := inCommonFrame(m, own, ahead)
 		order, err := auction.Solve(ctx, target.Data, posed.Data, posed.Dim, auctionSlack)
 		if err != nil {
 			return core.Fitted{}, err
 		}
-		f.Aligned, f.Pose = turnTowards(m, target, posed.Select(order), f.Pose)
-		m.Score(&f)
+		f.Aligned, f.Pose = turnTowards(m, target, posed.Select(order), ahead)
+		turning = turning.next(ahead, f.Pose)
+		if m.Score(&f); !(f.Error >= best.Error) {
+			best = f
+			best.Points = own.Select(order)
+		}
 		if round == projectionRounds || modes >= m.Rank() && round > 1 && f.Error >= (1-settled)*previous {
-			f.Points = own.Select(order)
-			return f, nil
+			return best, nil
 		}
 		target, previous = m.Tuples(plausible(m, f.Scores[:min(modes, m.Rank())])), f.Error
 	}

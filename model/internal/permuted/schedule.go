@@ -12,6 +12,8 @@ import (
 const (
 	// settledShare of the objective is the least gain that is worth another sweep.
 	settledShare = 1e-3
+	// While a sweep gains steepShare, the mean criterion goes on: what it leaves undone would become a mode.
+	steepShare = 0.04
 	// The most sweeps under the last criterion, under the mean's on the way to the
 	// subspace's, and at each E1 on the way down.
 	finalSweeps, meanSweeps, coolingSweeps = 40, 4, 2
@@ -95,7 +97,7 @@ func (s *schedule) advance(f *core.Fit, now subspace.Spectrum) orderPhase {
 	case final && s.AtLevel == finalSweeps:
 		f.Stopped = fmt.Sprintf("reached the limit of %d rounds at one regularisation", finalSweeps)
 		return settling
-	case final, !settled && s.AtLevel < coolingSweeps, !settled && s.Modes == 0 && s.AtLevel < meanSweeps:
+	case final, !settled && s.AtLevel < coolingSweeps, !settled && s.Modes == 0 && (s.AtLevel < meanSweeps || before-s.Objective > steepShare*s.Objective):
 		s.Sweeps, s.AtLevel = s.Sweeps+1, s.AtLevel+1
 		return sweeping
 	case s.Modes == 0:
