@@ -88,7 +88,7 @@ func smallOptions(kind model.Kind) model.Options {
 	return model.Options{Kind: kind, Points: map[model.Kind]int{model.Ink: 100, model.Outline: 60, model.Surface: 150}[kind]}
 }
 
-func mustProject(t *testing.T, m *model.Model, items item.List) (all []model.Fitted) {
+func mustProject(t testing.TB, m *model.Model, items item.List) (all []model.Fitted) {
 	t.Helper()
 	result, err := m.ProjectAll(t.Context(), items, nil)
 	if err != nil {

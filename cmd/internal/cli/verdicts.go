@@ -13,15 +13,19 @@ import (
 type verdicts struct {
 	model.Tally
 	odd, sized, strays []flagged
+	highest            flagged // by rank
 }
 
 type flagged struct {
 	name  string
-	value float64 // its oddness, its size over the usual, or its count of strays
+	value float64 // its rank or oddness, its size over the usual, or its count of strays
 }
 
 func (v *verdicts) add(name string, f model.Fitted) {
 	v.Add(f)
+	if f.Rank > v.highest.value {
+		v.highest = flagged{name, f.Rank}
+	}
 	if slices.Contains(f.Flags, model.Odd) {
 		v.odd = append(v.odd, flagged{name, f.Oddness})
 	}
@@ -42,6 +46,8 @@ func (j *job) sayVerdicts(m *model.Model, v *verdicts) {
 	case len(v.odd) > 0:
 		slices.SortStableFunc(v.odd, func(a, b flagged) int { return cmp.Compare(b.value, a.value) })
 		j.summary.say("Flagged odd, as about 1%% of ordinary items are: %d of %d. Look at %s.", len(v.odd), v.Ranked, firstFew(v.odd, "%s (oddness %.3g)"))
+	case v.highest.name != "":
+		j.summary.say("No rank passes %g. The highest is %.2f, of %s.", model.OddRank, v.highest.value, v.highest.name)
 	}
 	if v.Unlike() {
 		j.summary.say("As a set, these items are unlike the model's: %d of %d rank among its oddest fifth.", v.High, v.Ranked)
