@@ -136,7 +136,7 @@ func TestCutCommonPlace(t *testing.T) {
 }
 
 func BenchmarkAlign(b *testing.B) {
-	for _, size := range [][2]int{{1000, 28}, {200, 256}, {1024, 1024}} {
+	for _, size := range [][2]int{{1000, 28}, {100, 256}, {1024, 1024}} {
 		b.Run(fmt.Sprintf("%dx%d", size[0], size[1]), func(b *testing.B) {
 			items := newMovie(size[0], size[1])
 			for b.Loop() {

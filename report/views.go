@@ -58,7 +58,7 @@ func newLayout(g raster.Geometry, side int) layout {
 		l.views, l.w, l.h = append(l.views, v), max(l.w, r.Max.X), max(l.h, r.Max.Y)
 	}
 	add(image.Rect(0, 0, w, h), 0, 1)
-	if gap, d := 1+side/128, pixels(depth); size[2] > 1 {
+	if gap, d := 1+side/64, pixels(depth); size[2] > 1 {
 		add(image.Rect(w+gap, 0, w+gap+d, h), 2, 1)
 		add(image.Rect(0, h+gap, w, h+gap+d), 0, 2)
 	}

@@ -13,7 +13,7 @@ function lensCard(lens, title, ...extras) {
   const save = saveButton("PNG", title, () => savePNG({
     title,
     captions: lens.panes.map(({ node }) => node.textContent),
-    rows: [{ label: "", cells: lens.panes.map((pane) => ({ aspect: aspectOf(pane.view), draw: (width) => pane.rendered(width) })) }],
+    rows: [{ label: "", cells: lens.panes.map((pane) => ({ view: pane.view, draw: (width) => pane.rendered(width) })) }],
     note: [lens.panes.some(({ ringed }) => ringed) && "The rings mark one place.", (lens.dotted || page.space) && matchingNote].filter(Boolean).join(" "),
     scale: one(".scale", card),
   }));

@@ -1,7 +1,7 @@
 // Views as a PNG for a paper: drawn afresh on white, with their captions and legend.
 
 /**
- * @typedef {{aspect: number, draw: (width: number) => HTMLCanvasElement}} Cell
+ * @typedef {{view: View, draw: (width: number) => HTMLCanvasElement}} Cell
  * @typedef {object} Sheet
  * @property {string} title
  * @property {string[]} captions of the columns
@@ -24,7 +24,7 @@ const widestCell = 1800;
 function cellOf(node) {
   if (!node?.matches(".picture, .shape")) return undefined;
   const view = /** @type {View} */ (node);
-  return view.style.visibility ? undefined : { aspect: aspectOf(view), draw: (width) => rendered(view, width) };
+  return view.style.visibility ? undefined : { view, draw: (width) => rendered(view, width) };
 }
 
 /**
@@ -46,13 +46,13 @@ function drawScale(context, scale, x, y, size) {
 
 /** @param {Sheet} sheet */
 function drawSheet({ title, captions, rows, note = "", scale }) {
-  const tallest = Math.min(...rows.flatMap(({ cells }) => cells.map((cell) => cell?.aspect ?? Infinity)));
+  const tallest = Math.min(...rows.flatMap(({ cells }) => cells.map((cell) => (cell ? aspectOf(cell.view) : Infinity))));
   const cell = Math.floor(Math.min(sheetWidth / captions.length, widestCell * Math.min(tallest, 1)));
   const size = Math.round(clamp(cell / 8, 20, 64)), line = 1.7 * size, gap = Math.round(size / 3), font = `${size}px ${figureFont}`;
   const ruler = Object.assign(newContext(1, 1), { font }), widthOf = (/** @type {string} */ text) => ruler.measureText(text).width;
   const left = size + Math.max(...rows.map(({ label }) => (label ? widthOf(label) + size : 0)));
   const width = left + captions.length * (cell + gap) - gap + size, notes = wrapped(note, (text) => widthOf(text) <= width - 2 * size);
-  const heights = rows.map(({ cells }) => Math.ceil(Math.max(0, ...cells.map((c) => (c ? cell / c.aspect : 0)))) + gap);
+  const heights = rows.map(({ cells }) => Math.ceil(Math.max(0, ...cells.map((c) => (c ? cell / aspectOf(c.view) : 0)))) + gap);
   const context = newContext(width, heights.reduce((a, b) => a + b) + line * (2.5 + notes.length + (scale ? 1 : 0)) + size);
   Object.assign(context, { fillStyle: "#fff" }).fillRect(0, 0, context.canvas.width, context.canvas.height);
   Object.assign(context, { fillStyle: theme("ink"), font: `bold ${font}`, textBaseline: "middle", imageSmoothingQuality: "high" });
@@ -61,7 +61,7 @@ function drawSheet({ title, captions, rows, note = "", scale }) {
   let y = Math.round(1.7 * line);
   rows.forEach(({ label, cells }, r) => {
     context.fillText(label, size, y + heights[r] / 2);
-    cells.forEach((c, k) => c && context.drawImage(c.draw(cell), Math.round(left + k * (cell + gap)), y, cell, Math.round(cell / c.aspect)));
+    cells.forEach((c, k) => c && context.drawImage(c.draw(cell), Math.round(left + k * (cell + gap)), y, cell, Math.round(cell / aspectOf(c.view))));
     y += heights[r];
   });
   context.textAlign = "center";
@@ -73,7 +73,9 @@ function drawSheet({ title, captions, rows, note = "", scale }) {
 }
 
 /** @param {Sheet} sheet */
-function savePNG(sheet) {
+async function savePNG(sheet) {
+  const views = sheet.rows.flatMap(({ cells }) => cells.flatMap((cell) => cell?.view ?? []));
+  await Promise.allSettled(views.map((view) => !isShape(view) && view.decode())); // a film may be between frames
   onPaper(() => drawSheet(sheet)).toBlob((png) => png && download(sheet.title, "png", png));
 }
 

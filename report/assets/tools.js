@@ -50,7 +50,10 @@ function equipPlot(plot) {
  */
 function equipStage(card, { title, scale }) {
   if (scale) card.append(scaleLegend(scale));
-  addTools(card, ...viewTools(card, title, () => textsOf("figcaption", card), () => textsOf(":scope > .controls .name", card)[0] ?? textsOf("p", card)[0]));
+  const tools = viewTools(card, title, () => textsOf("figcaption", card), () => textsOf(".controls .name", card)[0] ?? textsOf("p", card)[0]);
+  const pause = () => every(".controls button", card).find((button) => button.textContent === "Pause")?.click();
+  for (const tool of tools) tool.addEventListener("click", pause);
+  addTools(card, ...tools);
 }
 
 /** @param {HTMLElement} card */
