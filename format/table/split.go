@@ -64,7 +64,7 @@ func checkSize(text string, separator rune) (rows int, err error) {
 			rows++
 		}
 	}
-	return rows, limit.Count(rows, limit.Items+1, "rows")
+	return rows, limit.Count(rows, limit.Items, "rows")
 }
 
 // A record is a row that is not empty, without the empty cells at its end.

@@ -234,6 +234,9 @@ func FuzzReader(f *testing.F) {
 		f.Add(must(os.ReadFile(path)))
 	}
 	f.Add(handmade([]byte{0xab, 0xcd, 0xef}, tagWidth, 2, tagBits, 12))
+	for _, data := range acquired {
+		f.Add(data)
+	}
 	f.Fuzz(func(t *testing.T, data []byte) {
 		r, err := open(data)
 		if err != nil {

@@ -1,7 +1,8 @@
 package cli
 
 import (
-	"encoding/json"
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"fmt"
 	"io"
 	"strings"
@@ -33,7 +34,5 @@ func (s *summary) writeText(w io.Writer) error {
 
 func (s *summary) writeJSON(w io.Writer) error {
 	s.set("summary", s.lines)
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(s.values)
+	return json.MarshalEncode(jsontext.NewEncoder(w, jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true)), s.values, json.Deterministic(true))
 }
