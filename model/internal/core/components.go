@@ -12,11 +12,12 @@ import (
 	"github.com/congeal/congeal/rounds"
 )
 
+// DefaultModes is the most that a model keeps unless it is told how many.
+const DefaultModes = 20
+
 const (
-	// Unless told how many modes to keep, a model keeps those that explain
-	// defaultShare of the variance, but no more than defaultModes.
+	// defaultShare of the variance is what those modes need explain.
 	defaultShare = 0.95
-	DefaultModes = 20
 	// spareProbes beyond the modes wanted speed up subspace iteration.
 	spareProbes = 10
 	maxPasses   = 25
@@ -34,6 +35,7 @@ type Components struct {
 	Explained float64
 }
 
+// Next implements [Stage].
 func (c *Components) Next(*Fit) rounds.Round { return rounds.Round{Label: "finding the modes"} }
 
 // wanted returns how many modes to look for, and whether to keep just that many.
@@ -51,6 +53,7 @@ func (c *Components) probes(f *Fit) int {
 	return min(modes+spareProbes, f.Count-1, len(f.Model.Mean.Data))
 }
 
+// Step implements [Stage].
 func (c *Components) Step(_ context.Context, f *Fit, ch Chunk, sum *rounds.Sum) error {
 	if c.Pass == 0 {
 		for _, m := range ch.Active {
@@ -72,6 +75,7 @@ func (c *Components) Step(_ context.Context, f *Fit, ch Chunk, sum *rounds.Sum) 
 	return nil
 }
 
+// Reduce implements [Stage].
 func (c *Components) Reduce(f *Fit, total *rounds.Sum) (bool, error) {
 	m := f.Model
 	if c.Pass++; c.Pass == 1 {

@@ -36,7 +36,7 @@ const (
 // measure sets f's Distances. count is the number of training items if f is one of them, and else 0.
 func (m *Model) measure(f *Fitted, count int) {
 	residual := subspace.SquaredGap(m.Tuples(f.Scores), f.Aligned)
-	fromMean, ridge := m.Subspace.Distances(f.Scores, residual, count)
+	fromMean, ridge := m.Distances(f.Scores, residual, count)
 	f.Distances = [...]float64{f.Error, fromMean, ridge}
 	if count > 0 {
 		// A regression's residual grows by 1/(1 - leverage) when its item is left out.

@@ -13,8 +13,10 @@ type Scoring struct {
 	Optimism float64 // see [Model.HoldOut]
 }
 
+// Next implements [Stage].
 func (*Scoring) Next(*Fit) rounds.Round { return rounds.Round{Label: "scoring"} }
 
+// Step implements [Stage].
 func (s *Scoring) Step(_ context.Context, f *Fit, c Chunk, sum *rounds.Sum) error {
 	for _, m := range c.Active {
 		f.Model.Score(&m.Fitted)
@@ -24,6 +26,7 @@ func (s *Scoring) Step(_ context.Context, f *Fit, c Chunk, sum *rounds.Sum) erro
 	return nil
 }
 
+// Reduce implements [Stage].
 func (*Scoring) Reduce(f *Fit, total *rounds.Sum) (bool, error) {
 	f.Model.Calibrate(total)
 	return true, nil

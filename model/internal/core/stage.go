@@ -127,8 +127,8 @@ func (f *Fit) ChunksOf(items ...int) (chunks []int) {
 }
 
 // AddMisfits notes a round's mean misfit in the history.
-func (f *Fit) AddMisfits(Stage string, misfits []float64) {
-	step := Step{Stage: Stage}
+func (f *Fit) AddMisfits(stage string, misfits []float64) {
+	step := Step{Stage: stage}
 	for _, misfit := range misfits {
 		step.Objective += misfit / float64(len(misfits))
 	}

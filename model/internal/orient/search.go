@@ -28,6 +28,7 @@ type Scanned struct {
 	Poses []surface.Pose // the likeliest, best first
 }
 
+// Next implements [core.Stage].
 func (p *Search) Next(f *core.Fit) rounds.Round {
 	if p.Exemplars != nil && p.Atlas == nil {
 		return rounds.Round{Label: "posing exemplars", Chunks: f.ChunksOf(p.Exemplars...)}
@@ -35,6 +36,7 @@ func (p *Search) Next(f *core.Fit) rounds.Round {
 	return rounds.Round{Label: "searching poses"}
 }
 
+// Step implements [core.Stage].
 func (p *Search) Step(ctx context.Context, f *core.Fit, c core.Chunk, sum *rounds.Sum) error {
 	for i, m := range c.Active {
 		work, ok := m.Work.(*Scanned)
@@ -66,6 +68,7 @@ func (p *Search) Step(ctx context.Context, f *core.Fit, c core.Chunk, sum *round
 	return nil
 }
 
+// Reduce implements [core.Stage].
 func (p *Search) Reduce(f *core.Fit, total *rounds.Sum) (done bool, err error) {
 	switch {
 	case p.Exemplars == nil:

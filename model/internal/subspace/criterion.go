@@ -12,6 +12,7 @@ import (
 // the modes that are followed counts as l/E1, the tangent that bounds it from above.
 type Criterion struct{ E1, E2 float64 }
 
+// Objective returns the criterion's value for bags with this spectrum.
 func (c Criterion) Objective(s Spectrum) float64 {
 	if c.E1 == 0 {
 		return s.Total

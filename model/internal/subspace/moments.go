@@ -35,6 +35,7 @@ func AddMoments(sum *rounds.Sum, z, y []float64, count int) {
 	sum.Count("yy", simd.Dot(y, y))
 }
 
+// MomentsOf returns what [AddMoments] summed, for width probes and bags of size numbers.
 func MomentsOf(total *rounds.Sum, width, size int) Moments {
 	return Moments{width, total.Vector("zz", width*width), total.Vector("zy", width*size), total.Number("yy")}
 }
