@@ -173,8 +173,6 @@ const captioned = (view, caption) => el("figure", {}, view, el("figcaption", {},
 function thumbnails(i, withCaptions) {
   const figures = page.thumbnails[i];
   if (!figures) return undefined;
-  const shapes = page.space && figures.map((figure) => figure.layers.map(unpackLayer));
-  const zoom = shapes && zoomToFit(shapes.flat().map((layer) => layer.points));
-  const views = figures.map((figure, k) => (shapes ? shapeView(shapes[k], zoom) : pictureView(figure, page.captions[k])));
+  const views = figures.map((figure, k) => figureView(figure, page.captions[k], figures));
   return el("div.side-by-side", {}, withCaptions ? views.map((view, k) => captioned(view, page.captions[k])) : views);
 }
