@@ -25,7 +25,7 @@ func Classify(ctx context.Context, w io.Writer, items item.Collection, labels La
 	if err != nil {
 		return err
 	}
-	p.Title = plural(len(labels.Items), "image") + " labelled"
+	p.Title = plural(len(labels.Items), "item") + " labelled"
 	p.addWords("label", func(i int) string { return labels.Items[i].Label })
 	p.addWords("runner-up", func(i int) string { return labels.Items[i].RunnerUp })
 	p.addExamples(labels)
@@ -57,8 +57,7 @@ func Classify(ctx context.Context, w io.Writer, items item.Collection, labels La
 	p.reassure("No label was a close call.", "Every item's label leads its runner-up by a fair margin.")
 	p.promoteFlagged()
 
-	p.Captions = []string{"Item", "Deciding example"}
-	if err := p.addThumbnails(ctx, items, labels.draw); err != nil {
+	if err := p.addDecisions(ctx, items, labels); err != nil {
 		return err
 	}
 	p.addGallery("Doubtful items first", "Each item (left) beside the example of its label that fits it best (right).", shown...)
@@ -108,18 +107,25 @@ func (p *page) noteUnusedClasses(labels Labels) {
 	}
 }
 
-func (l Labels) draw(i int, it item.Item, side int) ([]figure, error) {
-	if it.Image == nil {
-		return nil, nil
+// addDecisions draws each item beside the example that decided its label.
+func (p *page) addDecisions(ctx context.Context, items item.Collection, l Labels) error {
+	p.Captions = []string{"Item", "Deciding example"}
+	if k := slices.IndexFunc(l.Items, func(verdict classify.Labelled) bool { return verdict.Example >= 0 }); k >= 0 {
+		example, err := l.Examples.Item(l.Items[k].Example)
+		if err != nil {
+			return err
+		}
+		p.makeSpaceFor(example)
 	}
-	figures := []figure{pictureOf(it.Image, 0, side).figure(), {}}
-	if l.Items[i].Example < 0 {
-		return figures, nil
-	}
-	example, err := item.Image(l.Examples, l.Items[i].Example)
-	if err != nil {
-		return nil, err
-	}
-	figures[1] = pictureOf(example, 0, side).figure()
-	return figures, nil
+	return p.addThumbnails(ctx, items, func(i int, it item.Item, side int) ([]figure, error) {
+		figures := []figure{p.portrait(it, frameShape(it), side), {}}
+		if l.Items[i].Example < 0 {
+			return figures, nil
+		}
+		example, err := l.Examples.Item(l.Items[i].Example)
+		if err == nil {
+			figures[1] = p.portrait(example, frameShape(example), side)
+		}
+		return figures, err
+	})
 }

@@ -14,7 +14,7 @@ interface Figure {
 }
 
 interface Scale { label: string; low: string; high: string }
-interface Stage { title: string; frames: Figure[][]; items: number[]; scale?: Scale }
+interface Stage { title: string; captions: string[]; frames: Figure[][]; items: number[]; scale?: Scale }
 
 interface Column {
   label: string;

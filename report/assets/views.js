@@ -15,6 +15,9 @@ function movedPicture(source, { moved = [], width, height }) {
     <image href="${source.picture}" width="${source.width}" height="${source.height}" transform="matrix(${matrix})"/></svg>`)}`;
 }
 
+/** The letters of a name that fit under a small figure. */
+const captionRoom = 16;
+
 const pageStages = page.sections.flatMap(({ kind, data }) => (kind === "figures" ? /** @type {Stage[]} */ (data) : []));
 
 for (const figures of [...Object.values(page.thumbnails), ...pageStages.flatMap(({ frames }) => frames)]) {
@@ -24,6 +27,7 @@ for (const figures of [...Object.values(page.thumbnails), ...pageStages.flatMap(
 }
 for (const stage of pageStages) {
   if (!stage.frames.length) stage.frames = stage.items.map((i) => page.thumbnails[i]);
+  stage.captions = stage.captions.map((caption) => (caption.length > captionRoom && page.names.includes(caption) ? shortened(caption, page.names, captionRoom) : caption));
 }
 
 /**
