@@ -80,7 +80,7 @@ func (p pixelBags) describe(m *core.Model, sample []item.Item, o core.Options) (
 	if s.keys = min(s.length, mostKeys); sample[0].Clip != nil && s.keys < 2 {
 		return 0, 0, errors.New("most of the clips have only one frame")
 	}
-	if m.Canvas, s.region, err = colourCanvas(middles, s.region); err != nil {
+	if m.Canvas, s.region, err = pictures.ColourCanvas(middles, s.region); err != nil {
 		return 0, 0, err
 	}
 	m.Spatial = 2
@@ -118,27 +118,6 @@ func (p pixelBags) describe(m *core.Model, sample []item.Item, o core.Options) (
 		n = min(n, s.keys*mostDefaultPoints, mostClipPoints)
 	}
 	return min(n, core.MaxPoints), s.firstValue() + pictures.ColourCount(m.Canvas.Layout), nil
-}
-
-// colourCanvas returns the canvas of some images, and settles their region.
-func colourCanvas(images []item.Item, region core.Region) (core.Canvas, core.Region, error) {
-	canvas := pictures.GreyCanvas(images)
-	canvas.Channels = pictures.ColourCount(images[0].Image.Layout)
-	if slices.ContainsFunc(images, func(it item.Item) bool { return it.Image.RGB }) {
-		canvas.Channels, canvas.RGB = 3, true
-	}
-	switch cutOut := slices.ContainsFunc(images, func(it item.Item) bool { return pictures.Transparent(it.Image) }); {
-	case region == core.AlphaRegion && !cutOut:
-		return canvas, "", errors.New("the images have no alpha channel or mask that leaves anything out")
-	case region == core.SkinRegion && !canvas.RGB:
-		return canvas, "", errors.New("skin cannot be found in images without colour")
-	case cutOut && (region == core.AlphaRegion || region == core.AutoRegion):
-		canvas.Channels, canvas.Alpha = canvas.Channels+1, true
-		return canvas, core.AlphaRegion, nil
-	case region == "" || region == core.AutoRegion:
-		region = core.WholeRegion
-	}
-	return canvas, region, nil
 }
 
 // planes returns a frame's colours at the working size, NaN outside its region, and the count of

@@ -40,15 +40,6 @@ func AreInk(sample []item.Item) bool {
 	return sample[0].Image != nil && Survey(sample).Kind != figure.Photograph
 }
 
-// GreyCanvas returns a one-channel canvas that is as large as the usual image.
-func GreyCanvas(sample []item.Item) core.Canvas {
-	var widths, heights []float64
-	for _, it := range sample {
-		widths, heights = append(widths, float64(it.Image.W)), append(heights, float64(it.Image.H))
-	}
-	return core.Canvas{W: int(core.Median(widths)), H: int(core.Median(heights)), Channels: 1, Slices: 1, Type: sample[0].Image.Type}
-}
-
 // InkCanvas returns the canvas of some drawings, with their usual levels of paper and ink, and their usual area of ink in pixels.
 func InkCanvas(sample []item.Item) (canvas core.Canvas, area float64, err error) {
 	style := Survey(sample)
