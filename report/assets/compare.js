@@ -14,7 +14,7 @@ function lensCard(lens, title, ...extras) {
     title,
     captions: lens.panes.map(({ node }) => node.textContent),
     rows: [{ label: "", cells: lens.panes.map((pane) => ({ view: pane.view, draw: (width) => pane.rendered(width) })) }],
-    note: [lens.panes.some(({ ringed }) => ringed) && "The rings mark one place.", (lens.dotted || page.space) && matchingNote].filter(Boolean).join(" "),
+    note: [lens.panes.some(({ ringed }) => ringed) && "The rings mark one place.", (lens.dotted || (page.space && lens.panes[0].places)) && matchingNote].filter(Boolean).join(" "),
     scale: one(".scale", card),
   }));
   /** @type {HTMLElement} */

@@ -29,7 +29,8 @@ function viewTools(card, title, captions, note = () => "") {
  */
 const textsOf = (selector, within) => every(selector, within).map((node) => node.textContent);
 
-const shapeNote = () => (page.space ? matchingNote : "");
+/** Only a model gives shapes their matching colours. */
+const shapeNote = () => (page.space && page.sections.some(({ kind }) => kind === "compare") ? matchingNote : "");
 
 /** @param {PlotElement} plot */
 function equipPlot(plot) {
