@@ -49,8 +49,14 @@ func describeAxes(g stack.Grid, channels int, whole bool, remark string) string 
 //     from 1. With 0 it fails if there are several movies, which share no frame.
 //   - A file with slices and no time is one volume among other files, and alone is serial
 //     sections, unless [Collection.KeepVolume] follows. NIfTI and NRRD are images, and not surfaces.
+//   - Files of one plane each are joined, if their names number channels or slices beside time.
 //   - A lone TIFF that claims many channels and nothing else is a movie: tifffile labels a plain array so.
 func (c *Collection) SelectMovie(series int) error {
+	if !c.axes.Given() && len(c.inputs) > 1 {
+		if err := c.joinByName(); err != nil {
+			return err
+		}
+	}
 	alone, chosen := len(c.inputs) == 1, series == 0 || series == 1
 	alike := !alone && !slices.ContainsFunc(c.inputs, func(in *input) bool { return in.err == nil && in.count != c.inputs[0].count })
 	if p := c.inputs[0].planes; alike && p != nil && p.T > 1 && p.Z == 1 && !c.axes.Given() {
@@ -84,14 +90,19 @@ func (c *Collection) KeepVolume() error {
 
 // reread replaces the contents of each file whose images have axes.
 func (c *Collection) reread(anew func(*input) (contents, error)) (err error) {
-	inputs := c.inputs
-	c.inputs, c.sources, c.count = nil, nil, 0
-	for _, in := range inputs {
+	for _, in := range c.inputs {
 		if in.planes != nil {
 			if in.contents, err = anew(in); err != nil {
 				return named(in.path, err)
 			}
 		}
+	}
+	return c.replace(c.inputs)
+}
+
+func (c *Collection) replace(inputs []*input) error {
+	c.inputs, c.sources, c.count = nil, nil, 0
+	for _, in := range inputs {
 		if err := c.add(in); err != nil {
 			return err
 		}

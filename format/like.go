@@ -81,6 +81,8 @@ func losslessName(s Source) string {
 	switch {
 	case headerOf[zarr.Image](s.Detail) != nil && k == nil:
 		return name + ".zarr"
+	case k == nil && s.Detail != nil: // a folder of planes
+		return name + ".tif"
 	case k == nil:
 		return name + ".png" // an unreadable file's blank
 	case slices.Contains([]string{".tif", ".png", ".npy", ".pgm", ".nii", ".nrrd", ".mrc", ".zarr"}, k.extension) && extension != ".stk" && extension != ".pbm":

@@ -73,6 +73,8 @@ func Open(paths []string, o Options) (*Collection, error) {
 	err := c.addAll(paths)
 	switch {
 	case err != nil:
+	case c.axes.Given() && o.As != Clips && c.isSequence():
+		err = c.joinByAxes()
 	case c.axes.Given() && !slices.ContainsFunc(c.inputs, func(in *input) bool { return in.detail != nil }):
 		err = fmt.Errorf("--axes and --sizes are for stacks and arrays of images, and %s is neither", c.inputs[0].path)
 	case o.Weights != "" && o.Weights != NoWeights && !slices.ContainsFunc(c.Paths(), isTable):
@@ -87,7 +89,7 @@ func Open(paths []string, o Options) (*Collection, error) {
 // An input is a file, with what came of opening it.
 type input struct {
 	suffix string   // "#12" when the user named one item of the file
-	frames []string // the files of a folder that is read as one clip, or that stand for a Zarr store
+	frames []string // the files of a folder that is read as one clip or stack, or that stand for a Zarr store
 	path   string
 	kind   *kind
 	contents

@@ -2,9 +2,11 @@ package format
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -133,7 +135,7 @@ func TestOneLabelOfASegmentation(t *testing.T) {
 }
 
 func TestAxesOfArrays(t *testing.T) {
-	inNewFolder(t, map[string]string{"a.npy": counting[uint8](3, 2, 2, 5), "flat.npy": counting[uint8](12, 1, 2), "a.pgm": tinyPicture})
+	inNewFolder(t, map[string]string{"a.npy": counting[uint8](3, 2, 2, 5), "flat.npy": counting[uint8](12, 1, 2), "a.pgm": tinyPicture, "a.csv": tinyOutline})
 	for _, c := range []struct{ path, axes, sizes, want string }{
 		{"a.npy", "", "", "--axes TCYX"},
 		{"a.npy", "tcyx", "", "3 {5 2 2 1} [40 41 42]"},
@@ -147,7 +149,8 @@ func TestAxesOfArrays(t *testing.T) {
 		{"flat.npy", "", "C=5", "12 planes do not fill"},
 		{"flat.npy", "TYX", "C=2", "lacks"},
 		{"flat.npy", "TTYX", "", "once each"},
-		{"a.pgm", "TYX", "", "is neither"},
+		{"a.csv", "TYX", "", "is neither"},
+		{"a.pgm", "", "C=2", "do not fill"},
 	} {
 		items, err := Open([]string{c.path}, Options{Axes: c.axes, Sizes: c.sizes})
 		got := fmt.Sprint(err)
@@ -158,6 +161,51 @@ func TestAxesOfArrays(t *testing.T) {
 		}
 		if !strings.Contains(got, c.want) {
 			t.Errorf("%+v: got %s", c, got)
+		}
+	}
+}
+
+func TestSequencesOfFiles(t *testing.T) {
+	for _, c := range []struct{ files, axes, sizes, want string }{
+		{"a_ch0_t1 a_ch0_t2 a_ch1_t1 a_ch1_t2", "", "", "in#1 2 [1 3]"},
+		{"t0_c1_z0 t0_c1_z1 t1_c1_z0 t1_c1_z1 t2_c1_z0", "", "", "in#1 1 [2 3]"},
+		{"s_z1_ch1 s_z1_ch2 s_z2_ch1 s_z2_ch2", "", "", "in#1 2 [2 3]"},
+		{"c1_1 c1_2 c2_1 c2_2", "", "", "c2_2.pgm 1 [3]"},
+		{"ch1 ch2 ch3", "", "", "ch3.pgm 1 [2]"},
+		{"a_ch0_t1 a_ch0_t2 a_ch1_t1 a_ch1_t2", "TYX", "", "t2.pgm 1 [3]"},
+		{"blue/1 blue/2 red/1 red/2", "CTYX", "C=2", "in#1 2 [1 3]"},
+		{"a/1 a/2 b/1 b/2 b/3", "ZYX", "", "b 1 [2 3 4]"},
+	} {
+		files := map[string]string{}
+		for i, name := range strings.Fields(c.files) {
+			files["in/"+name+".pgm"] = fmt.Sprint("P2 1 1 255 ", i)
+		}
+		inNewFolder(t, files)
+		items := mustOpen(t, Options{Axes: c.axes, Sizes: c.sizes}, "in")
+		if err := errors.Join(items.SelectMovie(0), items.WriteLike(t.Context(), "out", items, nil)); err != nil {
+			t.Fatal(err)
+		}
+		last := items.Len() - 1
+		if m, err := item.Image(items, last); err != nil || !strings.HasSuffix(fmt.Sprint(items.Name(last), " ", m.Channels, m.Data), c.want) {
+			t.Errorf("%+v: got %s, %v, %v", c, items.Name(last), m, err)
+		}
+	}
+}
+
+func TestAmbiguousStacksNameTheOption(t *testing.T) {
+	data, _ := os.ReadFile("tiff/testdata/imagej-slices.tif")
+	inNewFolder(t, map[string]string{"fiji.tif": strings.Replace(string(data), "hyperstack=true", "hyperstack=    ", 1)})
+	frames := noise(3, raster.Layout{W: 7, H: 5}, group.Transform{})
+	mustWrite(t, "cell_ch1.tif", frames...)
+	mustWrite(t, "cell_ch2.tif", frames...)
+	for _, paths := range [][]string{{"cell_ch1.tif", "cell_ch2.tif"}, {"fiji.tif", "fiji.tif"}} {
+		if err := mustOpen(t, Options{}, paths...).SelectMovie(0); err == nil || !strings.Contains(err.Error(), "--axes") {
+			t.Errorf("%v: got %v", paths, err)
+		}
+		for axes, want := range map[string]func(int) bool{"ZYX": func(n int) bool { return n == 2 }, "TYX": func(n int) bool { return n >= 6 }} {
+			if c := mustOpen(t, Options{Axes: axes}, paths...); c.SelectMovie(0) != nil || !want(c.Len()) {
+				t.Errorf("%v as %s: %d items", paths, axes, c.Len())
+			}
 		}
 	}
 }

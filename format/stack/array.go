@@ -93,6 +93,9 @@ func NewReader(a Array, o Override) (*Reader, error) {
 	if err := limit.Count(product(shape[:y]), limit.Items, "planes"); err != nil {
 		return nil, err
 	}
+	if product(shape[:y]) == 1 { // the axes may be those of a sequence of files
+		o = Override{}
+	}
 	samples, colour := product(shape[y+2:]), strings.HasSuffix(names, "S")
 	r.layout = raster.Layout{W: shape[y+1], H: shape[y], Channels: samples, RGB: colour && samples >= 3, Alpha: colour && samples == 4}
 	if r.Grid, err = Arrange(shape[:y], names[:y], o); err != nil {

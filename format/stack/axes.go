@@ -132,10 +132,10 @@ func Arrange(lengths []int, names string, o Override) (Grid, error) {
 	g := Dense(1, 1, 1)
 	along := [...]*int{&g.T, &g.Z, &g.C}
 	for i, n := range lengths {
-		role := max(0, strings.IndexByte(roles, names[i])) // time, unless it has a name
 		if n == 1 {
 			continue
 		}
+		role := max(0, strings.IndexByte(roles, names[i])) // time, unless it has a name
 		if *along[role] > 1 {
 			return g, fmt.Errorf("the file does not say what its axes of lengths %v are; name them with --axes, as in --axes %sYX", lengths, example(len(lengths)))
 		}

@@ -61,7 +61,7 @@ func (m *Metadata) arrange(p *parser, o Options) {
 		m.series = []series{{Grid: stack.Dense(len(m.pages), 1, 1)}}
 	}
 	m.calibrate()
-	if o.Axes.Given() {
+	if o.Axes.Given() && len(m.pages) > 1 { // or else they may be those of a sequence of files
 		err = m.override(o.Axes)
 	}
 	if p.check(err); p.err == nil && len(m.series) == 1 && m.described == plain && (m.series[0].pixels != nil || m.series[0].T != len(m.pages)) {

@@ -23,6 +23,7 @@ import (
 // Limits, checked before anything is allocated.
 const (
 	maxChunkBytes = 1 << 31 // unpacked
+	maxInPlane    = 1 << 18 // chunks
 	maxInShard    = 1 << 20 // chunks
 	maxCacheBytes = 1 << 30 // of chunks that several time points share, or one chunk
 )
@@ -60,6 +61,9 @@ func (m *Image) attach(folder fs.FS, at string, n node) (err error) {
 	size, err := stack.Array{Shape: c.chunk, Type: m.Type}.Size()
 	if err != nil || len(c.chunk) != len(c.shape) || size > maxChunkBytes {
 		return fmt.Errorf("chunks of shape %v do not fit the array, or are past the limit of %d GiB", c.chunk, maxChunkBytes>>30)
+	}
+	if y := len(c.shape) - 2; c.shape[y]/c.chunk[y]*(c.shape[y+1]/c.chunk[y+1]) > maxInPlane {
+		return fmt.Errorf("chunks of shape %v are too small: the limit is %d in a plane", c.chunk, maxInPlane)
 	}
 	c.size, c.strides = m.Type.Size(), make([]int, len(c.chunk))
 	for d := range slices.Backward(c.chunk) {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/congeal/congeal/format/internal/unpack"
 	"github.com/congeal/congeal/format/npy"
+	"github.com/congeal/congeal/internal/limit"
 )
 
 // A pipeline is how a chunk is stored.
@@ -102,6 +103,9 @@ func (p pipeline) decode(stored []byte, size int) ([]byte, error) {
 		stored = stored[:end]
 	}
 	if p.unpack != nil {
+		if err := limit.Backed(int64(size), int64(len(stored)), limit.Zstandard); err != nil { // no other codec packs tighter
+			return nil, err
+		}
 		raw := make([]byte, size)
 		return raw, p.unpack(raw, stored)
 	}
