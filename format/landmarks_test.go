@@ -87,6 +87,7 @@ func TestKnownLandmarksFindTheirItems(t *testing.T) {
 		"uneven.csv":  "name,x,y\nb,1,2\nb,3,4\n0,1,1\n0,1,1\n0,1,1\n",
 		"twice/b.csv": "1,2\n", "twice/b.txt": "1 2\n",
 		"broken/b.tps": "LM=2\n1 2\n",
+		"slip.csv":     "name,landmark,x,y\nq,1,0,0\nb,2,0,1\nb,3,1,1\n",
 		"strange.tps":  "LM=1\n1 2\nID=x\nLM=1\n1 2\nID=y\n",
 	})
 	items := namedAlike{tenHigh, []string{"in/0.png", "in/b.png", "in/c.png", "out/c.png"}}
@@ -100,7 +101,7 @@ func TestKnownLandmarksFindTheirItems(t *testing.T) {
 	}
 	for path, want := range map[string]string{
 		"unclear.csv": "could be in/c.png or out/c.png", "uneven.csv": "in/b.png has 2 landmarks", "twice": "both",
-		"broken": "b.tps: line 3: the file is cut off", "strange.tps": `such as "x"`, "absent.csv": "absent.csv",
+		"broken": "b.tps: line 3: the file is cut off", "strange.tps": `such as "x"`, "absent.csv": "absent.csv", "slip.csv": "mistyped",
 	} {
 		if _, err := ReadKnownLandmarks(path, items); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", path, err, want)

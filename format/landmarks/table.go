@@ -147,12 +147,19 @@ func groupRows(t *table.Table, rows bag.Bag, ids []string, label int) ([]Specime
 		}
 		return all, nil
 	}
-	labels := t.Text(label)
+	kinds, spellings, err := t.Owners(label)
+	if err != nil {
+		return nil, err
+	}
+	labels := make([]string, len(kinds))
+	for r, kind := range kinds {
+		labels[r] = spellings[kind]
+	}
 	place, count := landmarkPlaces(labels)
 	if owners*count > 100*rows.Len() {
 		return nil, t.Errorf(0, "the items do not share the names in the column %s", t.Header[label])
 	}
-	seen, ordered := make([]bool, owners*count), make([]string, count)
+	seen, ordered, sizes := make([]bool, owners*count), make([]string, count), make([]int, owners)
 	for r, o := range owner {
 		if all[o].points.Data == nil {
 			all[o] = Specimen{ID: ids[r], points: unplaced(count, rows.Dim), names: ordered}
@@ -162,6 +169,15 @@ func groupRows(t *table.Table, rows bag.Bag, ids []string, label int) ([]Specime
 		}
 		seen[o*count+place[r]], ordered[place[r]] = true, labels[r]
 		copy(all[o].points.At(place[r]), rows.At(r))
+		sizes[o]++
+	}
+	// A specimen with nothing but the one landmark that its neighbour lacks is that neighbour, mistyped.
+	for r, o := range owner {
+		for _, next := range []int{owner[max(r-1, 0)], owner[min(r+1, len(owner)-1)]} {
+			if count > 2 && sizes[o] == 1 && sizes[next] == count-1 && !seen[next*count+place[r]] {
+				return nil, t.Errorf(r, "%q has only the landmark %q, which %q lacks; is it mistyped?", ids[r], labels[r], all[next].ID)
+			}
+		}
 	}
 	return all, nil
 }

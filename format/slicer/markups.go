@@ -46,7 +46,7 @@ var (
 func DecodeMarkups(data []byte) (points bag.Bag, labels []string, err error) {
 	var doc document
 	if err := json.Unmarshal(bytes.TrimPrefix(data, []byte("\ufeff")), &doc, jsontext.AllowInvalidUTF8(true)); err != nil {
-		return bag.Bag{}, nil, err
+		return bag.Bag{}, nil, fmt.Errorf("not the JSON of Slicer's markups: %w", err)
 	}
 	points.Dim = 3
 	for _, m := range doc.Markups {
@@ -58,7 +58,7 @@ func DecodeMarkups(data []byte) (points bag.Bag, labels []string, err error) {
 			var p []float64
 			if c.Status != "" && c.Status != "defined" {
 				p = notPlaced
-			} else if json.Unmarshal(c.Position, &p) != nil || len(p) != 3 {
+			} else if json.Unmarshal(c.Position, &p) != nil || len(p) != 3 || bytes.Contains(c.Position, []byte("null")) {
 				return bag.Bag{}, nil, fmt.Errorf("control point %d has no position of three numbers", points.Len()+1)
 			}
 			points.Data, labels = append(points.Data, sign*p[0], sign*p[1], p[2]), append(labels, c.Label)

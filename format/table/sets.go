@@ -3,8 +3,8 @@ package table
 import (
 	"math"
 	"slices"
-	"strings"
 
+	"golang.org/x/text/unicode/norm"
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/congeal/congeal/bag"
@@ -18,13 +18,13 @@ const leastPoints = 3
 
 // Owners returns the set that each row belongs to by a column, and the sets' names. A name that is
 // written only on its set's first row, as merged cells are saved, holds for the rows below it.
-// It is an error if a few rows have a name that differs from another set's only in letter case or spaces.
+// A slip is an error: a name on a row or two that differs from another only in case or punctuation, or on one row amid another's.
 func (t *Table) Owners(column int) (owners []int, ids []string, err error) {
 	cells, index, sizes := t.Text(column), map[string]int{}, []int{}
 	named := slices.DeleteFunc(slices.Sorted(slices.Values(cells)), func(cell string) bool { return cell == "" })
 	merged := cells[0] != "" && len(slices.Compact(named)) == len(named)
 	for r, name := range cells {
-		if name == "" && merged {
+		if name = norm.NFC.String(name); name == "" && merged {
 			name = ids[owners[r-1]]
 		}
 		if _, seen := index[name]; !seen {
@@ -34,14 +34,18 @@ func (t *Table) Owners(column int) (owners []int, ids []string, err error) {
 		sizes[index[name]]++
 	}
 	largest := map[string]int{} // of the sets whose names look alike
-	folded := func(set int) string { return strings.Join(strings.Fields(strings.ToLower(ids[set])), "") }
+	folded := func(set int) string { return key(norm.NFKC.String(ids[set])) }
 	for set := range ids {
 		if other, seen := largest[folded(set)]; !seen || sizes[set] > sizes[other] {
 			largest[folded(set)] = set
 		}
 	}
 	for r, set := range owners {
-		if meant := largest[folded(set)]; sizes[set] < min(leastPoints, sizes[meant]) {
+		meant := largest[folded(set)]
+		if within := r > 0 && r+1 < len(owners) && owners[r-1] == owners[r+1]; within && sizes[set] == 1 && 2*len(ids) < len(owners) {
+			meant = owners[r-1]
+		}
+		if sizes[set] < min(leastPoints, sizes[meant]) {
 			return nil, nil, t.Errorf(r, "%q in %s is on only %d of the rows; should it be %q?", ids[set], t.columnName(column), sizes[set], ids[meant])
 		}
 	}
