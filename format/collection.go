@@ -153,7 +153,7 @@ func (c *Collection) passedOverNote() string {
 	if len(paths) > shown {
 		paths = append(paths[:shown], "...")
 	}
-	return fmt.Sprintf("Passed over %s, hidden or of another kind: %s", plural(len(c.passedOver), "file"), strings.Join(paths, ", "))
+	return fmt.Sprintf("Passed over %s, hidden, written by congeal, or of another kind: %s", plural(len(c.passedOver), "file"), strings.Join(paths, ", "))
 }
 
 // shown is how many of a long list are worth naming.

@@ -26,6 +26,8 @@ func (c *Collection) findInFolder(path string, passed *[]string) ([]*input, erro
 	for _, entry := range entries {
 		if name := within(path, entry.Name()); !names.Hidden(entry.Name()) && refusal(name) != nil {
 			return nil, named(name, refusal(name))
+		} else if entry.IsDir() && output.IsOutput(name) {
+			return nil, fmt.Errorf("%s holds no items but in congeal's own output, which is read only if it is named, as in %s", path, name)
 		}
 	}
 	return nil, fmt.Errorf("%s holds no %s that can be read", path, cmp.Or(string(c.options.As), "images, point sets or meshes"))
@@ -67,6 +69,7 @@ func (c *Collection) walk(path string, above []fs.FileInfo, passed *[]string) ([
 func list(path string, passed *[]string) (files []*input, folders []string, err error) {
 	entries, err := os.ReadDir(path)
 	slices.SortFunc(entries, func(a, b fs.DirEntry) int { return names.Compare(a.Name(), b.Name()) })
+	results := map[string]bool{}
 	for _, entry := range entries {
 		name, mode := within(path, entry.Name()), entry.Type()
 		if mode&fs.ModeSymlink != 0 {
@@ -77,6 +80,9 @@ func list(path string, passed *[]string) (files []*input, folders []string, err 
 		}
 		switch in := newInput(name, mode.IsDir()); {
 		case output.IsRecord(name): // not worth a word
+			for _, result := range output.Beside(name) {
+				results[within(path, result)] = true
+			}
 		case names.Hidden(entry.Name()) || mode.IsDir() && in.kind == nil && output.IsOutput(name):
 			*passed = append(*passed, name)
 		case mode.IsDir() && in.kind == nil:
@@ -86,6 +92,9 @@ func list(path string, passed *[]string) (files []*input, folders []string, err 
 		default:
 			*passed = append(*passed, name)
 		}
+	}
+	for _, in := range files {
+		in.result = results[in.path] || in.frames != nil && output.IsOutput(in.path) // a Zarr store has its record within
 	}
 	return files, folders, err
 }
@@ -100,23 +109,29 @@ func within(folder, name string) string {
 
 // choose keeps the opened files of the main form, and passes over the rest.
 func (c *Collection) choose(files []*input, passed *[]string) []*input {
-	keep := func(wanted func(*input) bool) {
-		files = slices.DeleteFunc(files, func(in *input) bool {
-			if !wanted(in) {
-				*passed = append(*passed, in.path)
-			}
-			return !wanted(in)
-		})
-	}
-	keep(func(in *input) bool { return !errors.Is(in.err, errClutter) && c.options.As.admits(in.form) })
+	files = keep(files, passed, func(in *input) bool { return !errors.Is(in.err, errClutter) && c.options.As.admits(in.form) })
 	main := mainForm(files, c.options.As)
 	// A file that would not open has no form. It is taken for an item if items have its kind.
 	usual := map[*kind]bool{}
 	for _, in := range files {
 		usual[in.kind] = usual[in.kind] || in.form == main
 	}
-	keep(func(in *input) bool { return in.form == main || in.form == anyForm && usual[in.kind] })
+	files = keep(files, passed, func(in *input) bool { return in.form == main || in.form == anyForm && usual[in.kind] })
+	// Results that were put beside the data are not more of it. A folder of nothing else was meant.
+	if isData := func(in *input) bool { return !in.result }; slices.ContainsFunc(files, isData) {
+		files = keep(files, passed, isData)
+	}
 	return files
+}
+
+// keep returns the files that are wanted, and passes over the rest.
+func keep(files []*input, passed *[]string, wanted func(*input) bool) []*input {
+	return slices.DeleteFunc(files, func(in *input) bool {
+		if !wanted(in) {
+			*passed = append(*passed, in.path)
+		}
+		return !wanted(in)
+	})
 }
 
 // mainForm returns what the files are for. Meshes come with textures, and both with

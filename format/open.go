@@ -94,6 +94,7 @@ type input struct {
 	kind   *kind
 	contents
 	inFolder bool
+	result   bool // congeal wrote it
 	opened   bool
 	err      error
 }

@@ -55,7 +55,9 @@ func (c *Collection) joinByName() error {
 	}
 	g, unfinished, err := stack.Gather(planes)
 	switch {
-	case err != nil || len(planes) < len(c.inputs) || max(g.T, g.Z, g.C) == g.T*g.Z*g.C && c.isSequence():
+	case err != nil || max(g.T, g.Z, g.C) == g.T*g.Z*g.C && c.isSequence():
+	case c.isSequence() && len(planes) < len(c.inputs):
+		return fmt.Errorf("%s has several recordings whose files are planes; name the folder of one, or give --axes TYX to take all as they come", commonFolder(c.inputs))
 	case c.isSequence():
 		remark := "by the files' names"
 		if unfinished > 0 {

@@ -223,6 +223,11 @@ func TestForeignFormatsComeWithAWayOut(t *testing.T) {
 
 func TestOutputIsNeverDataUnlessNamed(t *testing.T) {
 	inNewFolder(t, map[string]string{"in/a/1.pgm": tinyPicture, "in/out/.congeal-files": "", "in/out/aligned/1.pgm": tinyPicture})
+	for name, text := range map[string]string{"in/a/2.pgm": tinyPicture, "in/a/.2.pgm.congeal-files": fmt.Sprintf("%d %q\n", len(tinyPicture), "2.pgm")} {
+		if err := os.WriteFile(name, []byte(text), 0o666); err != nil {
+			t.Fatal(err)
+		}
+	}
 	folders, _ := Subfolders("in")
 	if all, named := mustOpen(t, Options{}, "in"), mustOpen(t, Options{}, "in/out"); all.Len() != 1 || named.Len() != 1 || len(folders) != 1 {
 		t.Errorf("got %v, %v and the folders %v", all.Paths(), named.Paths(), folders)

@@ -9,7 +9,7 @@ import (
 
 // ByName returns where files stand by the numbers in their names, as microscopes write them: img_t003_z01_ch2.
 // A number after ch or channel is the channel, as is one after c or w if another follows t. One after z is
-// the slice, and all others together are the time. It returns nil unless the names differ only in their numbers.
+// the slice, and all others together are the time. It returns nil unless the names have a channel or a slice, and differ only in their numbers.
 func ByName(names []string) []Place {
 	field := regexp.MustCompile(`([a-z]*)[-_ =]?([0-9]{1,18})`)
 	places, times := make([]Place, len(names)), map[string]int{}
@@ -33,6 +33,9 @@ func ByName(names []string) []Place {
 			default:
 				time += strconv.Itoa(n) + " "
 			}
+		}
+		if i == 0 && strings.Count(time, " ") == len(fields) { // there is nothing but time to find
+			return nil
 		}
 		if _, seen := times[time]; !seen {
 			times[time] = len(times)

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"image"
 	"io"
+	"math"
 
 	"github.com/congeal/congeal/format/stack"
 	"github.com/congeal/congeal/group"
@@ -178,8 +179,14 @@ func (r *Reader) Whole() (*Reader, error) {
 // Suits reports whether a stack that starts with the image can keep the file's axes and calibration.
 func (m *Metadata) Suits(first *raster.Image) bool {
 	own := m.Layout(0)
-	if first.ToWorld.Det() != 0 && first.ToWorld.Linear != m.toWorld.Linear {
-		return false
+	const rounding = 1e-6
+	got, want := spacingOf(first.ToWorld), spacingOf(m.toWorld)
+	if first.ToWorld.Det() != 0 && (first.Slices > 1 || m.toWorld.Det() != 0) {
+		for axis := range min(3, 1+first.Slices) {
+			if math.Abs(got[axis]/want[axis]-1) > rounding {
+				return false
+			}
+		}
 	}
 	return m.indexed(0) || first.Slices == own.Slices && first.Channels == own.Channels && first.Type == own.Type
 }

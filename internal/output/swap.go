@@ -18,6 +18,15 @@ const recordName = ".congeal-files"
 // IsRecord reports whether a file is congeal's list of what it wrote.
 func IsRecord(path string) bool { return strings.HasSuffix(path, recordName) }
 
+// Beside returns the files that a record lists and that are still as congeal wrote them, if it is that of a file and not of a folder.
+func Beside(record string) []string {
+	if filepath.Base(record) == recordName {
+		return nil
+	}
+	root, _ := resolve(filepath.Dir(record)) // on failure none is found
+	return swap{root: root, record: filepath.Base(record)}.earlier()
+}
+
 // IsOutput reports whether a folder is one that congeal wrote.
 func IsOutput(folder string) bool { return exists(filepath.Join(folder, recordName)) }
 
