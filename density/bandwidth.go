@@ -47,6 +47,9 @@ func (e *Estimate) crossValidate(ctx context.Context, progress rounds.Progress) 
 		if freeShift {
 			change = max(change, step(&o.ShiftBandwidth, math.Sqrt(shift/2), shiftBandwidthFloor, maxEntry))
 		}
+		if sweep == 0 {
+			e.plantTree()
+		}
 		all := min(maxHeldOut, len(e.samples))
 		if change < settled && heldOut == all {
 			break

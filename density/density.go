@@ -13,6 +13,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/congeal/congeal/group"
 	"github.com/congeal/congeal/internal/parallel"
@@ -48,9 +49,15 @@ type Options struct {
 	// middle of the image, a turn on the spot does not count as a shift.
 	Centre [2]float64
 	// MaxSamples, unless 0, bounds how many of the transforms carry a kernel. They are
-	// spread evenly through the list, and the cost becomes linear in its length.
+	// spread evenly through the list.
 	MaxSamples int
+	// Exact sums every kernel, in a time that grows with the square of their number. Otherwise, past 4,096
+	// kernels, those that matter least are sampled, and a log density is off by about [SampledError].
+	Exact bool
 }
+
+// SampledError is the root mean square error, in nats, of log densities whose kernels are sampled.
+const SampledError = 0.03
 
 // The bandwidths that an estimate accepts.
 const (
@@ -83,6 +90,7 @@ type Estimate struct {
 	options    Options // with defaults and bandwidths filled in
 	transforms []group.Transform
 	samples    []pose // the transforms that carry a kernel
+	tree       *tree  // nil if every kernel is summed
 	logNorm    float64
 }
 
@@ -104,6 +112,7 @@ func Fit(ctx context.Context, transforms []group.Transform, o Options, progress 
 	if err := e.crossValidate(ctx, progress); err != nil {
 		return nil, err
 	}
+	e.plantTree()
 	e.logNorm = e.options.logNormaliser()
 	return e, nil
 }
@@ -118,6 +127,9 @@ func (e *Estimate) Bandwidths() (linear, shift float64) {
 	}
 	return linear, shift
 }
+
+// Sampled reports whether the kernels are sampled, and not all summed.
+func (e *Estimate) Sampled() bool { return e.tree != nil }
 
 // LogDensity returns the log density at m, in nats. It is -Inf where no kernel
 // reaches: at a reflection, or a strained half turn away from every sample.
@@ -160,8 +172,11 @@ func (e *Estimate) logDensity(m group.Transform, row int) float64 {
 		return math.Inf(-1)
 	}
 	at := e.newPose(m, row)
-	sum := e.sumKernels(&at)
-	value := sum.peak + math.Log(sum.weight/float64(sum.count)) - e.logNorm
+	sum, count := e.sumKernels(&at), len(e.samples)
+	if _, own := slices.BinarySearchFunc(e.samples, row, func(p pose, row int) int { return cmp.Compare(p.row, row) }); own {
+		count--
+	}
+	value := sum.peak + math.Log(sum.weight/float64(count)) - e.logNorm
 	if e.options.Kernel == Euclidean {
 		// From the Lebesgue measure to Haar's; ln det T is -2 zoom.
 		value -= 4 * at.zoom

@@ -72,9 +72,8 @@ func euclideanGaps(sample, at *pose) (linear, shift float64) {
 	return squaredNorm(group.Mat2{{s[0][0] - t[0][0], s[0][1] - t[0][1]}, {s[1][0] - t[1][0], s[1][1] - t[1][1]}}), dx*dx + dy*dy
 }
 
-// A kernelSum is the sum of count unnormalised kernels, held as weight·exp(peak).
+// A kernelSum is the sum of unnormalised kernels, held as weight·exp(peak).
 type kernelSum struct {
-	count        int
 	peak, weight float64
 	// linear and shift are the squared gaps, summed with the same weights.
 	linear, shift float64
@@ -101,39 +100,73 @@ func decay(x float64) float64 {
 	return decays[k] * (1 + r + r2*(0.5+r*(1.0/6)+r2*(1.0/24+r*(1.0/120))))
 }
 
-// sumKernels sums, at one pose, the kernels of all samples but its own.
-func (e *Estimate) sumKernels(at *pose) kernelSum {
-	var linearRate, shiftRate float64
+// A kernel is exp(-linearRate·linear gap - shiftRate·shift gap). A rate of 0 leaves that part out.
+type kernel struct {
+	euclidean             bool
+	linearRate, shiftRate float64
+}
+
+func (e *Estimate) kernel() kernel {
+	k := kernel{euclidean: e.options.Kernel == Euclidean}
 	if linear, _ := e.Bandwidths(); linear > 0 {
-		linearRate = 0.5 / (linear * linear)
+		k.linearRate = 0.5 / (linear * linear)
 	}
 	if _, shift := e.Bandwidths(); shift > 0 {
-		shiftRate = 0.5 / (shift * shift)
+		k.shiftRate = 0.5 / (shift * shift)
 	}
-	euclidean := e.options.Kernel == Euclidean
-	sum := kernelSum{peak: -math.MaxFloat64}
-	for i := range e.samples {
-		if e.samples[i].row == at.row {
+	return k
+}
+
+// finiteGaps returns the squared gaps, with farGap for an infinite one.
+func (k kernel) finiteGaps(sample, at *pose) (linear, shift float64) {
+	if k.euclidean {
+		return euclideanGaps(sample, at)
+	}
+	if linear, shift = equivariantGaps(sample, at); math.IsInf(linear, 0) {
+		linear = farGap
+	}
+	return linear, shift
+}
+
+// fall returns how many nats the kernel lies below its peak at the given squared gaps.
+func (k kernel) fall(linear, shift float64) float64 { return linear*k.linearRate + shift*k.shiftRate }
+
+// sumKernels sums, at one pose, the kernels of all samples but its own.
+func (e *Estimate) sumKernels(at *pose) kernelSum {
+	if e.tree != nil {
+		return e.tree.survey(e.kernel(), at)
+	}
+	sum := newKernelSum()
+	sum.add(e.kernel(), at, e.samples, 1, 1)
+	return sum
+}
+
+func newKernelSum() kernelSum { return kernelSum{peak: -math.MaxFloat64} }
+
+func (sum *kernelSum) log() float64 { return sum.peak + math.Log(sum.weight) }
+
+// add adds the kernel of every stride-th sample, times share, but for the pose's own.
+func (sum *kernelSum) add(k kernel, at *pose, samples []pose, stride int, share float64) {
+	for i := 0; i < len(samples); i += stride {
+		if samples[i].row == at.row {
 			continue
 		}
-		sum.count++
 		var linear, shift float64
-		if euclidean {
-			linear, shift = euclideanGaps(&e.samples[i], at)
+		if k.euclidean {
+			linear, shift = euclideanGaps(&samples[i], at)
 		} else {
-			linear, shift = equivariantGaps(&e.samples[i], at)
+			linear, shift = equivariantGaps(&samples[i], at)
 		}
-		switch exponent := -linear*linearRate - shift*shiftRate; {
+		switch exponent := -k.fall(linear, shift); {
 		case exponent > sum.peak:
 			fade := math.Exp(sum.peak - exponent)
-			sum.peak, sum.weight = exponent, sum.weight*fade+1
-			sum.linear, sum.shift = sum.linear*fade+linear, sum.shift*fade+shift
+			sum.peak, sum.weight = exponent, sum.weight*fade+share
+			sum.linear, sum.shift = sum.linear*fade+share*linear, sum.shift*fade+share*shift
 		case exponent > sum.peak-negligible:
-			w := decay(sum.peak - exponent)
+			w := share * decay(sum.peak-exponent)
 			sum.weight += w
 			sum.linear += w * linear
 			sum.shift += w * shift
 		}
 	}
-	return sum
 }

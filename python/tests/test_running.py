@@ -131,5 +131,5 @@ def test_only_a_whole_mapped_file_is_passed_as_it_is(tmp_path):
 @pytest.mark.filterwarnings("ignore::congeal.StatusWarning")
 def test_the_manuals_example(capsys):
     page = Path(__file__).parents[2] / "docs/python.md"
-    exec(re.search(r"```python\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)[1], {})
+    exec(re.search(r"```python\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)[1], {})  # noqa: S102
     assert float(capsys.readouterr().out) > 0.8

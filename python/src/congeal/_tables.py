@@ -22,7 +22,7 @@ class Columns(Protocol):
 
 
 # These hold users' words, which stay text even if they look like numbers.
-TEXT_COLUMNS = {"name", "status", "label", "example"}
+TEXT_COLUMNS = {"name", "status", "label", "example", "flags"}
 
 # Where each entry of a 4 x 4 matrix is in transforms.csv. A 3 x 3 one has no third row or column.
 ENTRIES = [
