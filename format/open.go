@@ -3,14 +3,12 @@
 package format
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/congeal/congeal/bag"
 	"github.com/congeal/congeal/format/stack"
@@ -105,7 +103,7 @@ func newInput(path string, folder bool) *input {
 	if !folder {
 		in.kind, _ = kindOf(path)
 	} else if marker := zarr.Marker(os.DirFS(path)); marker != "" {
-		in.path = cmp.Or(strings.TrimRight(path, "/"+string(filepath.Separator)), path)
+		in.path = filepath.Clean(path)
 		in.kind, _ = kindOf(".zarr")
 		in.frames = []string{in.path, filepath.Join(path, marker)}
 	}

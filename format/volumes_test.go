@@ -112,13 +112,27 @@ func TestAVolumeIsOneItemAmongOthersAndSectionsAlone(t *testing.T) {
 	}
 }
 
+func TestASlicerSequenceKeepsItsForm(t *testing.T) {
+	const form = "sizes: 2 3 1 2\nspace directions: none (1,0,0) (0,2,0) (0,0,3)\nkinds: list domain domain domain\n"
+	inNewFolder(t, map[string]string{"a.seq.nrrd": "NRRD0005\ntype: uchar\nencoding: raw\n" + form + "axis 0 index values:=0 5\n\naAbBcCdDeEfF"})
+	c := mustOpen(t, Options{As: Images}, "a.seq.nrrd")
+	if err := c.WriteLike(t.Context(), "b.nrrd", c, nil); err != nil {
+		t.Fatal(err)
+	}
+	text, _ := os.ReadFile("b.nrrd")
+	m, err := item.Image(mustOpen(t, Options{As: Images}, "b.nrrd"), 1)
+	if err != nil || string(m.Data) != "ABCDEF" || !bytes.Contains(text, []byte(form)) || !bytes.Contains(text, []byte("values:=0 5")) {
+		t.Errorf("got %v, %v from %q", m, err, text)
+	}
+}
+
 func TestOneLabelOfASegmentation(t *testing.T) {
 	const header = "NRRD0004\ntype: uchar\ndimension: 4\nsizes: 2 4 1 1\nkinds: list domain domain domain\nencoding: raw\n" +
 		"Segment0_Name:=Skull\nSegment0_Layer:=0\nSegment0_LabelValue:=1\nSegment1_Name:=left jaw\nSegment1_Layer:=1\nSegment1_LabelValue:=1\n\n"
 	inNewFolder(t, map[string]string{"a.seg.nrrd": header + "\x01\x00\x02\x00\x02\x01\x00\x01", "a.pgm": "P2 3 1 255 0 2 7", "a.csv": tinyOutline})
 	for label, want := range map[string]string{"skull": "[255 0 0 0]", "Left Jaw": "[0 0 255 255]", "2": "[0 255 255 0]", "Skull, 2": "[255 255 255 0]", "3": "run from 0 to 2", "rib": `"left jaw"`} {
 		m, err := item.Image(mustOpen(t, Options{As: Images, Label: label}, "a.seg.nrrd"), 0)
-		if err != nil && !strings.Contains(err.Error(), want) || err == nil && fmt.Sprint(m.Data) != want {
+		if err != nil && !strings.Contains(err.Error(), want) || err == nil && fmt.Sprintf("%d", m.Data) != want {
 			t.Errorf("%s: got %v, %v", label, m, err)
 		}
 	}
@@ -126,7 +140,7 @@ func TestOneLabelOfASegmentation(t *testing.T) {
 	if err != nil || slices.ContainsFunc(it.Mesh.Vertices, func(v [3]float64) bool { return v[0] < 1 }) {
 		t.Errorf("got %v, %v", it.Mesh, err)
 	}
-	if m, err := item.Image(mustOpen(t, Options{Label: "7"}, "a.pgm"), 0); err != nil || fmt.Sprint(m.Data) != "[0 0 255]" {
+	if m, err := item.Image(mustOpen(t, Options{Label: "7"}, "a.pgm"), 0); err != nil || fmt.Sprintf("%d", m.Data) != "[0 0 255]" {
 		t.Errorf("got %v, %v", m, err)
 	}
 	if _, err := mustOpen(t, Options{Label: "7"}, "a.csv").Item(0); err == nil {
@@ -186,7 +200,7 @@ func TestSequencesOfFiles(t *testing.T) {
 			t.Fatal(err)
 		}
 		last := items.Len() - 1
-		if m, err := item.Image(items, last); err != nil || !strings.HasSuffix(fmt.Sprint(items.Name(last), " ", m.Channels, m.Data), c.want) {
+		if m, err := item.Image(items, last); err != nil || !strings.HasSuffix(fmt.Sprintf("%s %d %d", items.Name(last), m.Channels, m.Data), c.want) {
 			t.Errorf("%+v: got %s, %v, %v", c, items.Name(last), m, err)
 		}
 	}

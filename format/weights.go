@@ -10,7 +10,7 @@ import (
 	"github.com/congeal/congeal/format/table"
 )
 
-// NoWeights, as [Options.Weights], counts every point of a table alike.
+// NoWeights is the [Options.Weights] that counts every point of a table alike.
 const NoWeights = "none"
 
 // weightNames are the headings that make a column the points' weights.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -18,26 +17,41 @@ import (
 // If like is not nil, the file keeps its keys and values, such as the names and colours of Slicer's segments.
 func Write(w io.Writer, s stack.Series, like *File) error {
 	packed, _ := gzip.NewWriterLevel(w, gzip.BestSpeed) // the level is valid
+	like = cmp.Or(like, new(File))
+	var held []byte // a sequence whose list runs fastest can only be written whole, as it was read
+	var first stack.Header
 	err := s.Write(func(h stack.Header) error {
-		_, err := io.WriteString(w, encodeHeader(h, cmp.Or(like, new(File))))
+		first = h
+		_, err := io.WriteString(w, encodeHeader(h, like))
 		return err
-	}, func(m *raster.Image) error {
-		_, err := packed.Write(stack.Interleaved(m))
+	}, func(m *raster.Image) (err error) {
+		if like.listsFirst(first) {
+			held = append(held, m.Data...)
+		} else {
+			_, err = packed.Write(stack.Interleaved(m))
+		}
 		return err
 	})
-	if err != nil {
-		return err
+	if err == nil && held != nil {
+		_, err = packed.Write(stack.Transpose(held, first.W*first.H*first.Slices, first.Type.Size()))
 	}
-	return packed.Close()
+	return cmp.Or(err, packed.Close())
 }
+
+// lists reports whether time is to be written as in Slicer's sequences, which are a list of volumes.
+// Otherwise it is one more dimension of space, as ITK has it.
+func (f *File) lists(h stack.Header) bool {
+	return strings.Contains(f.fields["kinds"], "list") && !f.Labels && h.Channels == 1 && h.Times > 1
+}
+
+func (f *File) listsFirst(h stack.Header) bool { return f.lists(h) && strings.HasSuffix(f.Axes, "T") }
 
 func encodeHeader(h stack.Header, like *File) string {
 	t, lengths := h.Placed(), []int{h.W, h.H, h.Slices}
 	if h.Slices == 1 && !strings.Contains(like.Axes, "Z") {
 		lengths = lengths[:2]
 	}
-	// ITK takes time for one more dimension of space, while Slicer's sequences are a list of volumes.
-	space, listed := len(lengths), strings.Contains(like.fields["kinds"], "list") && !like.Labels && h.Channels == 1
+	space, listed := len(lengths), like.lists(h)
 	if like.fields["space"] != "" || t.Linear[2][0] != 0 || t.Linear[2][1] != 0 {
 		space = 3
 	}
@@ -53,6 +67,8 @@ func encodeHeader(h stack.Header, like *File) string {
 		sizes, kinds, directions = append(sizes, strconv.Itoa(n)), append(kinds, kind), append(directions, direction)
 	}
 	switch {
+	case like.listsFirst(h):
+		add(h.Times, "list", "none")
 	case h.RGB && h.Channels <= 4:
 		add(h.Channels, map[int]string{3: "RGB-color", 4: "RGBA-color"}[h.Channels], "none")
 	case h.Channels > 1 && like.Labels:
@@ -70,9 +86,9 @@ func encodeHeader(h stack.Header, like *File) string {
 	for axis, n := range lengths {
 		add(n, "domain", vector(t.Linear[0][axis], t.Linear[1][axis], t.Linear[2][axis], 0))
 	}
-	if h.Times > 1 && listed {
+	if listed && !like.listsFirst(h) {
 		add(h.Times, "list", "none")
-	} else if h.Times > 1 {
+	} else if h.Times > 1 && !listed {
 		step := make([]float64, space)
 		step[space-1] = like.timeStep()
 		add(h.Times, "time", vector(step...))
@@ -91,14 +107,15 @@ func encodeHeader(h stack.Header, like *File) string {
 	if units := like.fields["spaceunits"]; len(strings.Fields(units)) == space {
 		fmt.Fprintf(&text, "space units: %s\n", units)
 	}
+	if labels := like.fields["labels"]; labels != "" && len(sizes) == len(like.Shape) {
+		fmt.Fprintf(&text, "labels: %s\n", labels)
+	}
 	for _, pair := range like.pairs {
 		// Slicer reads a segment only within its extent, and the segment may have moved.
 		if strings.HasPrefix(pair[0], "Segment") && strings.HasSuffix(pair[0], "_Extent") {
 			pair[1] = fmt.Sprintf("0 %d 0 %d 0 %d", h.W-1, h.H-1, h.Slices-1)
 		}
-		if !strings.HasPrefix(pair[0], "axis ") || listed && slices.Index(kinds, "list") == len(like.Axes)-1-strings.IndexByte(like.Axes, 'T') {
-			fmt.Fprintf(&text, "%s:=%s\n", pair[0], pair[1])
-		}
+		fmt.Fprintf(&text, "%s:=%s\n", pair[0], pair[1])
 	}
 	return text.String() + "\n"
 }

@@ -42,7 +42,8 @@ func (e *elements) read(planes []int, size int, keep bool) ([]byte, error) {
 		return nil, err
 	}
 	run := func(from int) (n int) {
-		for n = 1; from+n < len(planes) && planes[from+n] == planes[from]+n; n++ {
+		for from+n < len(planes) && planes[from+n] == planes[from]+n {
+			n++
 		}
 		return n
 	}

@@ -64,7 +64,7 @@ var acquired = map[string][]byte{
 func pagesOf(r *Reader) string {
 	text := fmt.Sprint(r.Layout(0).Channels, " ")
 	for t := range r.Len() {
-		text += fmt.Sprint(must(r.Image(t)).Data, " ")
+		text += fmt.Sprintf("%d ", must(r.Image(t)).Data)
 	}
 	return text
 }

@@ -71,7 +71,7 @@ func (a *axis) UnmarshalJSON(data []byte) error {
 }
 
 func (a axis) letter() string {
-	if name := strings.ToUpper(a.Name); len(name) == 1 && strings.Contains("TCZYX", name) {
+	if name := strings.ToUpper(a.Name); len(name) == 1 && strings.ContainsAny(name, "TCZYX") {
 		return name
 	}
 	return cmp.Or(map[string]string{"time": "T", "channel": "C"}[strings.ToLower(cmp.Or(a.Type, a.Name))], string(stack.Unnamed))

@@ -9,7 +9,7 @@ var formats = [][]string{
 	{".png"}, {".jpg", ".jpeg", ".jpe", ".jfif"}, {".pgm", ".ppm", ".pnm", ".pbm"}, {".bmp"}, {".gif"},
 	{".tif", ".tiff", ".btf", ".tf8", ".stk"},
 	{".npy"}, {".idx", ".idx.gz", ".idx3", "-ubyte", "-ubyte.gz"},
-	{".nii", ".nii.gz"}, {".nrrd", ".seg.nrrd"}, {".mrc", ".mrcs", ".st", ".ali", ".rec", ".map"}, {".zarr", ".ome.zarr"},
+	{".nii", ".nii.gz"}, {".nrrd", ".seg.nrrd", ".seq.nrrd"}, {".mrc", ".mrcs", ".st", ".ali", ".rec", ".map"}, {".zarr", ".ome.zarr"},
 	{".ply"}, {".obj"}, {".vtk"}, {".stl"}, {".off"},
 	{".csv"}, {".tsv", ".tab"}, {".txt", ".dat", ".asc"}, {".xyz"},
 	{".tps"}, {".particles"}, {".mrk.json"}, {".fcsv"},
