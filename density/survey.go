@@ -14,7 +14,7 @@ const (
 	// cellDraws is how many samples stand for a cell that has not been opened.
 	cellDraws = 16
 	// cellSpread is a cell's squared radius over the variance, on one axis, of the Gaussian that stands for it.
-	cellSpread = 16
+	cellSpread = 10
 	// maxThinning bounds how much a wide cell is taken to thin its samples out, for they may lie in heaps.
 	maxThinning = 4
 	// surveyDepth is how far below the sum so far, in nats, a cell's likely share is left out.

@@ -64,7 +64,9 @@ func TestSurveysAreNearTheWholeSum(t *testing.T) {
 		linear, shift := fit(t, transforms, o).Bandwidths()
 		o.MaxSamples, o.Bandwidth, o.ShiftBandwidth = 0, 0.7*linear, 0.7*shift
 		e := fit(t, transforms, o)
-		if rms, worst := surveyErrors(e, 100); !e.Sampled() || !(rms < 1.2*SampledError && worst < 5*SampledError) {
+		rms, worst := surveyErrors(e, 100)
+		t.Logf("%s: %.3f nats, at worst %.3f", c.name, rms, worst)
+		if !e.Sampled() || !(rms < SampledError && worst < 0.2) {
 			t.Errorf("%s: off by %.3f nats, and at worst by %.3f", c.name, rms, worst)
 		}
 	}
