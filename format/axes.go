@@ -49,11 +49,11 @@ func describeAxes(g stack.Grid, channels int, whole bool, remark string) string 
 //     from 1. With 0 it fails if there are several movies, which share no frame.
 //   - A file with slices and no time is one volume among other files, and alone is serial
 //     sections, unless [Collection.KeepVolume] follows. NIfTI and NRRD are images, and not surfaces.
-//   - Files of one plane each are joined, if their names number channels or slices beside time.
+//   - Files of one plane each are joined, if their metadata or names give channels or slices beside time.
 //   - A lone TIFF that claims many channels and nothing else is a movie: tifffile labels a plain array so.
 func (c *Collection) SelectMovie(series int) error {
 	if !c.axes.Given() && len(c.inputs) > 1 {
-		if err := c.joinByName(); err != nil {
+		if err := c.joinAsAcquired(); err != nil {
 			return err
 		}
 	}

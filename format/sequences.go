@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/congeal/congeal/format/stack"
+	"github.com/congeal/congeal/format/tiff"
 	"github.com/congeal/congeal/internal/limit"
 	"github.com/congeal/congeal/item"
 	"github.com/congeal/congeal/raster"
@@ -42,24 +43,42 @@ func (c *Collection) joinByAxes() error {
 	return c.replace(joined)
 }
 
-// joinByName gives a sequence of files the axes that their names show, if those are more than one.
-// Stacks of several channels cannot be joined, and must not be taken for one movie.
-func (c *Collection) joinByName() error {
-	bases, planes := make([]string, len(c.inputs)), map[stack.Place]int{}
+// places returns where the files stand: as the metadata of a data set says if it tells them all apart, and otherwise by their names.
+func (c *Collection) places() (planes map[stack.Place]int, by string) {
+	planes, bases := map[stack.Place]int{}, make([]string, len(c.inputs))
 	for i, in := range c.inputs {
+		if r, ok := in.detail.(*tiff.Reader); ok {
+			planes[r.Start] = i
+		}
 		bases[i] = filepath.Base(in.path)
 	}
-	places := stack.ByName(bases)
-	for i, place := range places {
+	if len(planes) == len(c.inputs) {
+		return planes, "metadata"
+	}
+	clear(planes)
+	for i, place := range stack.ByName(bases) {
 		planes[place] = i
 	}
+	return planes, "names"
+}
+
+// joinAsAcquired gives a sequence of files the axes that they show, if those are more than one. Stacks
+// of several channels or stage positions cannot be joined, and must not be taken for one movie.
+func (c *Collection) joinAsAcquired() error {
+	first, _ := c.inputs[0].detail.(*tiff.Reader)
+	for _, in := range c.inputs {
+		if r, ok := in.detail.(*tiff.Reader); ok && first != nil && r.Position != first.Position && r.Axes().T > 1 {
+			return fmt.Errorf("%s and %s are movies of different stage positions; align each by itself, or give --axes to take all as they come", c.inputs[0].path, in.path)
+		}
+	}
+	planes, by := c.places()
 	g, unfinished, err := stack.Gather(planes)
 	switch {
 	case err != nil || max(g.T, g.Z, g.C) == g.T*g.Z*g.C && c.isSequence():
 	case c.isSequence() && len(planes) < len(c.inputs):
 		return fmt.Errorf("%s has several recordings whose files are planes; name the folder of one, or give --axes TYX to take all as they come", commonFolder(c.inputs))
 	case c.isSequence():
-		remark := "by the files' names"
+		remark := "by the files' " + by
 		if unfinished > 0 {
 			remark += ", leaving out a time point that is not complete"
 		}

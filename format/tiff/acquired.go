@@ -30,7 +30,11 @@ func (m *Metadata) arrangeAsAcquired(p *parser, path string) error {
 }
 
 // gather adds the series of pages whose places are known.
-func (m *Metadata) gather(planes map[stack.Place]int, pixels *omePixels) error {
+func (m *Metadata) gather(planes map[stack.Place]int, position int, pixels *omePixels) error {
+	if m.series == nil && len(planes) > 0 {
+		m.Position = position
+		m.Start = slices.MinFunc(slices.Collect(maps.Keys(planes)), func(a, b stack.Place) int { return slices.Compare(a[:], b[:]) })
+	}
 	g, unfinished, err := stack.Gather(planes)
 	if err != nil {
 		m.series = nil
@@ -63,6 +67,7 @@ func (m *Metadata) arrangeByPage(p *parser) error {
 		return ranks[name]
 	}
 	var pixel float64
+	var first int // position
 	depths := map[int]float64{}
 	for i, g := range m.pages {
 		var s stamp
@@ -73,6 +78,9 @@ func (m *Metadata) arrangeByPage(p *parser) error {
 			s.Axes = map[string]any{"time": s.FrameIndex, "z": s.SliceIndex, "channel": s.ChannelIndex, "position": s.PositionIndex}
 		}
 		place := stack.Place{rank(s.Axes["time"]), rank(s.Axes["z"]), rank(s.Axes["channel"])}
+		if i == 0 {
+			first, _ = strconv.Atoi(fmt.Sprint(s.Axes["position"]))
+		}
 		maps.DeleteFunc(s.Axes, func(name string, _ any) bool { return name == "time" || name == "z" || name == "channel" })
 		position := fmt.Sprint(s.Axes)
 		if positions[position] == nil {
@@ -93,7 +101,7 @@ func (m *Metadata) arrangeByPage(p *parser) error {
 	}
 	m.toWorld = stack.Spaced(pixel*micron, pixel*micron, step*micron)
 	for _, position := range order {
-		if err := m.gather(positions[position], nil); err != nil {
+		if err := m.gather(positions[position], first, nil); err != nil {
 			return err
 		}
 	}
@@ -146,5 +154,5 @@ func (m *Metadata) arrangeScanImage(settings string) error {
 	if period > z*repeats {
 		m.Note = "leaving out the frames taken while the focus flew back"
 	}
-	return m.gather(planes, nil)
+	return m.gather(planes, 0, nil)
 }

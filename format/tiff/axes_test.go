@@ -117,7 +117,7 @@ func TestACompanionFileGivesTheAxes(t *testing.T) {
 	}
 	planes := `<TiffData IFD="0" PlaneCount="4"><UUID>other</UUID></TiffData><TiffData FirstT="2" IFD="0" PlaneCount="4"><UUID>b</UUID></TiffData>`
 	must(0, os.WriteFile(filepath.Join(folder, "set.companion.ome"), []byte(omeText(`SizeZ="1" SizeC="2" SizeT="4" PhysicalSizeX="250" PhysicalSizeXUnit="nm"`, planes)), 0o666))
-	if r := must(read()); pagesOf(r) != "2 [0 1] [2 3] " || float32(r.ToWorld().Linear[1][1]) != 0.00025 {
+	if r := must(read()); pagesOf(r) != "2 [0 1] [2 3] " || r.Start != (stack.Place{2, 0, 0}) || float32(r.ToWorld().Linear[1][1]) != 0.00025 {
 		t.Errorf("got %s, placed by %v", pagesOf(r), r.ToWorld())
 	}
 }

@@ -87,7 +87,7 @@ func (m *Metadata) arrangeOME(path string) error {
 func (m *Metadata) gatherOME(o omeXML, path string) (whole bool, err error) {
 	local, used, kept := o.local(path), map[int]bool{}, 0
 	whole = true
-	for _, pixels := range o.Pixels {
+	for position, pixels := range o.Pixels {
 		planes, claimed, elsewhere := m.omePlanes(pixels, local, used)
 		if whole = whole && len(planes) == claimed; len(planes) == 0 {
 			continue
@@ -95,7 +95,7 @@ func (m *Metadata) gatherOME(o omeXML, path string) (whole bool, err error) {
 		if len(planes) < claimed && !elsewhere {
 			m.lacks(strconv.Itoa(claimed))
 		}
-		if err := m.gather(planes, &pixels); err != nil {
+		if err := m.gather(planes, position, &pixels); err != nil {
 			return false, err
 		}
 		last := m.series[len(m.series)-1]

@@ -39,6 +39,9 @@ type Metadata struct {
 	Note string
 	// MaybeTime is set if the file calls its pages slices, but may only be a plain stack that ImageJ saved.
 	MaybeTime bool
+	// Position and Start say where the file's first plane stands in a data set that is spread over many files.
+	Position int
+	Start    stack.Place
 
 	dialect
 	size        uint64 // of the file
