@@ -38,26 +38,28 @@ func Open(r io.ReaderAt, size int64) (*File, error) {
 	return &File{Header: h, data: io.NewSectionReader(r, int64(start), length), blockBytes: 64 << 20}, nil
 }
 
-// All returns every element, little-endian and in C order.
-func (f *File) All() ([]byte, error) { return f.read(0, f.Shape) }
-
-// Slab returns array[i], little-endian and in C order.
-func (f *File) Slab(i int) ([]byte, error) {
-	if f.Fortran {
-		return f.scatteredSlab(i)
+// ReadAt reads whole elements at an offset of the array, little-endian and in C order.
+func (f *File) ReadAt(p []byte, offset int64) (n int, err error) {
+	if !f.Fortran {
+		n, err = f.data.ReadAt(p, offset)
+		f.normalise(p[:n], nil)
+		return n, err
 	}
-	return f.read(i, f.Shape[1:])
+	size := f.data.Size() / int64(f.Shape[0])
+	for at := offset; n < len(p); at = offset + int64(n) {
+		if at >= f.data.Size() {
+			return n, io.EOF
+		}
+		slab, err := f.scatteredSlab(int(at / size))
+		if err != nil {
+			return n, err
+		}
+		n += copy(p[n:], slab[at%size:])
+	}
+	return n, nil
 }
 
-// read returns the i-th run of elements of the given shape.
-func (f *File) read(i int, shape []int) ([]byte, error) {
-	raw := make([]byte, product(shape)*f.Type.Size())
-	if err := readFull(io.NewSectionReader(f.data, int64(i)*int64(len(raw)), int64(len(raw))), raw); err != nil {
-		return nil, err
-	}
-	return f.normalise(raw, shape), nil
-}
-
+// scatteredSlab returns array[i], which the caller must not change.
 func (f *File) scatteredSlab(i int) ([]byte, error) {
 	f.mutex.Lock()
 	defer f.mutex.Unlock()
@@ -65,7 +67,7 @@ func (f *File) scatteredSlab(i int) ([]byte, error) {
 	first := i - i%perBlock
 	for _, b := range f.blocks {
 		if b.slabs != nil && b.first == first {
-			return append([]byte(nil), b.slabs[i-first]...), nil
+			return b.slabs[i-first], nil
 		}
 	}
 	slabs, err := f.gather(first, min(perBlock, f.Shape[0]-first))
@@ -73,7 +75,7 @@ func (f *File) scatteredSlab(i int) ([]byte, error) {
 		return nil, err
 	}
 	f.blocks = [2]block{{first, slabs}, f.blocks[0]}
-	return append([]byte(nil), slabs[i-first]...), nil
+	return slabs[i-first], nil
 }
 
 // gather collects count slabs of a Fortran array in one pass over the file.
@@ -97,25 +99,4 @@ func (f *File) gather(first, count int) ([][]byte, error) {
 		slabs[i] = f.normalise(slab, f.Shape[1:])
 	}
 	return slabs, nil
-}
-
-// ReadAt reads whole elements at an offset of the array as [File.All] returns it.
-func (f *File) ReadAt(p []byte, offset int64) (n int, err error) {
-	if !f.Fortran {
-		n, err = f.data.ReadAt(p, offset)
-		f.normalise(p[:n], nil)
-		return n, err
-	}
-	size := f.data.Size() / int64(f.Shape[0])
-	for at := offset; n < len(p); at = offset + int64(n) {
-		if at >= f.data.Size() {
-			return n, io.EOF
-		}
-		slab, err := f.scatteredSlab(int(at / size))
-		if err != nil {
-			return n, err
-		}
-		n += copy(p[n:], slab[at%size:])
-	}
-	return n, nil
 }

@@ -42,9 +42,10 @@ func TestEveryOrderGivesTheSameElements(t *testing.T) {
 			t.Fatal(err)
 		}
 		f.blockBytes = rapid.IntRange(1, 300).Draw(t, "block")
-		for _, i := range rapid.SliceOfN(rapid.IntRange(0, s[0]-1), 1, 8).Draw(t, "slabs") {
-			if raw, err := f.Slab(i); err != nil || !slices.Equal(Decode[float64](f.Type, raw), want[i*s[1]*s[2]:][:s[1]*s[2]]) {
-				t.Fatalf("slab %d is %v, %v", i, raw, err)
+		for _, i := range rapid.SliceOfN(rapid.IntRange(0, len(want)-1), 1, 8).Draw(t, "starts") {
+			raw := make([]byte, 4*min(7, len(want)-i))
+			if _, err := f.ReadAt(raw, int64(4*i)); err != nil || !slices.Equal(Decode[float64](f.Type, raw), want[i:][:len(raw)/4]) {
+				t.Fatalf("from %d on it is %v, %v", i, raw, err)
 			}
 		}
 	})
