@@ -1,8 +1,8 @@
-// Package align congeals images: it finds for each the transform that brings it into a
+// Package align congeals images and volumes: it finds for each the transform that brings it into a
 // frame common to all, with no reference image, and applies such transforms.
 //
-// A survey of a few items gives a first template. Rounds over all of them then fit each
-// item to the template, and average the next template at a finer level.
+// A survey of a few items makes the decisions, and a first template. Rounds over all of them then
+// fit each item to the template with package register, and average the next template at a finer level.
 package align
 
 import (
@@ -10,6 +10,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"image"
 	"math"
 	"sync/atomic"
 
@@ -32,11 +33,13 @@ func Align(ctx context.Context, items item.Collection, o Options, progress round
 		return nil, fmt.Errorf("the reference is item %d, but there are only %d", *o.Reference, items.Len())
 	}
 	e := newEstimator(items.Len(), o)
-	if o.Model == nil {
-		progress.Report("surveying", 0, 1)
-		if err := e.plan(ctx, items); err != nil {
-			return nil, err
-		}
+	progress.Report("surveying", 0, 1)
+	prepare := e.plan
+	if o.Model != nil {
+		prepare = e.join
+	}
+	if err := prepare(ctx, items, o); err != nil {
+		return nil, err
 	}
 	outcome, err := rounds.Run(ctx, o.Engine, e, items, progress)
 	if err != nil {
@@ -56,16 +59,11 @@ func Align(ctx context.Context, items item.Collection, o Options, progress round
 func newEstimator(count int, o Options) *estimator {
 	e := &estimator{
 		Source: source{Channel: brightness, Mask: o.Mask, cache: make([]atomic.Pointer[raster.Image], count)},
-		Count:  count, Family: o.Family, Auto: o.Family == "" || o.Family == Auto,
+		Count:  count, Choice: choice{Family: o.Family, Richest: o.Family},
 		Objective: cmp.Or(o.Objective, LeastSquares), Reference: -1, Means: !o.SkipMeans, Stop: Converged,
 	}
-	if m := o.Model; m != nil {
-		if e.Auto {
-			e.Family, e.Auto = m.family, false
-		}
-		c := m.template.Canvas
-		e.Phase, e.Source.Channel, e.Width, e.Height = joining, m.channel, c.ItemW, c.ItemH
-		e.Periods = []period{{End: count, Template: m.template, Frame: c.Home.Inverse()}}
+	if o.Family == "" || o.Family == Auto {
+		e.Choice = choice{Auto: true, Family: group.Translation, Richest: group.Affine}
 	}
 	if o.Channel != nil {
 		e.Source.Channel = *o.Channel
@@ -76,56 +74,18 @@ func newEstimator(count int, o Options) *estimator {
 	return e
 }
 
-// plan surveys the items for the canvas, the periods with their first templates, and a first choice of family.
-func (e *estimator) plan(ctx context.Context, items item.Collection) error {
-	p := &planner{ctx: ctx, items: items, source: &e.Source, reference: e.Reference, family: e.Family}
-	if e.Auto {
-		p.family = group.Affine
-	}
-	samples, err := p.sample(0, e.Count)
-	if err != nil {
-		return err
-	}
-	if len(samples) == 0 {
-		return fmt.Errorf("there is nothing to align: %s and all the other items are blank or unreadable", items.Name(0))
-	}
-	p.chooseCanvas(samples)
-	e.Width, e.Height, e.TwoValued = p.canvas.ItemW, p.canvas.ItemH, p.twoValued
-	for _, m := range samples {
-		if m.index == e.Reference {
-			e.Width, e.Height = m.view.w, m.view.h
-		}
-	}
-	surveys, limits, err := p.periods(0, e.Count, samples, 0)
-	if err != nil {
-		return err
-	}
-	votes := make(ballot, ballotSize)
-	starts := append([]int{0}, limits...)
-	for k, s := range surveys {
-		e.Periods = append(e.Periods, period{Index: k, Start: starts[k], End: limits[k], Template: s.finish(votes), Gauge: group.Identity()})
-	}
-	if e.Auto {
-		e.Family = votes.winner(group.Translation)
-	}
-	for k, s := range surveys {
-		if s.family != e.Family {
-			s.family = e.Family
-			e.Periods[k].Template = s.finish(votes)
-		}
-		e.Periods[k].Next = max(p.canvas.scout()-2, e.finest())
-	}
-	return nil
-}
-
 // resultOf gathers the members of a finished run.
 func resultOf(ctx context.Context, outcome rounds.Outcome) (*Result, error) {
 	e := outcome.Estimator.(*estimator)
 	r := &Result{
-		Items: make([]Placement, 0, e.Count), Family: e.Family, Width: e.Width, Height: e.Height, Channel: max(e.Source.Channel, 0),
-		MeanBefore: e.Average.Before, MeanAfter: e.Average.After,
-		Objective: e.Objective, History: e.History, Rounds: e.Round, Stop: e.Stop, Periods: len(e.Periods),
+		Items: make([]Placement, 0, e.Count), Family: e.Options.Family, FamilyReason: e.Choice.reason(e.Options.Held, e.Canvas.Dim()), Varied: e.Options.Varied,
+		Width: e.Common.W, Height: e.Common.H, Channel: max(e.Source.Channel, 0), LineOffset: e.Source.LineOffset, Camera: cameraOf(e.Source),
+		Objective: e.Objective, History: e.History, Stages: e.Stages, Rounds: e.Round, Stop: e.Stop, Periods: len(e.Periods),
 	}
+	if e.Source.Volumes {
+		r.Frame = e.Common
+	}
+	r.setMeans(e.Average)
 	var last *period
 	for chunk := range rounds.ChunkCount(e.Count, e.ChunkSize()) {
 		state, err := outcome.State(chunk)
@@ -134,21 +94,39 @@ func resultOf(ctx context.Context, outcome rounds.Outcome) (*Result, error) {
 		}
 		for _, m := range state.([]member) {
 			i := len(r.Items)
-			placed := Placement{Status: m.Status, Transform: group.Identity(), Score: m.Match.Score, LogDensity: math.NaN(), Size: m.Size}
-			if p := e.periodOf(i); m.Status == item.OK && p.Adrift {
-				placed.Status, placed.Score = item.NoMatch, 0
-			} else if m.Status == item.OK {
-				if last = p; i != e.Reference {
-					placed.Transform = e.Family.Nearest(m.Match.Pose.Mul(p.Frame), float64(e.Width-1)/2, float64(e.Height-1)/2)
-				}
+			if r.Items = append(r.Items, e.placementOf(i, m)); r.Items[i].Status == item.OK {
+				last = e.periodOf(i)
 			}
-			r.Items = append(r.Items, placed)
 		}
 	}
 	if last != nil {
 		r.Model = newModel(e, last)
 	}
 	return r, r.addDensities(ctx)
+}
+
+func (e *estimator) placementOf(i int, m member) Placement {
+	p := Placement{
+		Status: m.Status, Transform: group.Identity(), Score: m.Fit.Score, Size: image.Pt(m.Size.W, m.Size.H), Geometry: m.Size,
+		Uncertainty: math.NaN(), LocalMotion: math.NaN(), LogDensity: math.NaN(),
+	}
+	if e.Source.Volumes && m.Size.D > 0 {
+		p.Transform = between(e.Common, m.Size)
+	}
+	if m.Status != item.OK {
+		return p
+	}
+	at := e.Placed[i]
+	if p.Status = at.Status; at.Status == item.NoMatch {
+		p.Score = 0
+		return p
+	}
+	// Rounding has crept into the poses, and a translation must have no turn at all.
+	p.Transform, p.Uncertainty, p.LocalMotion = at.Transform, at.Uncertainty, m.Precision.LocalMotion
+	if centre := extentOf(e.Common).Centre(); !e.Source.Volumes {
+		p.Transform = e.Options.Family.Nearest(at.Transform, centre[:2]...)
+	}
+	return p
 }
 
 // addDensities gives each ok item the density of its transform among the others'.
@@ -160,7 +138,7 @@ func (r *Result) addDensities(ctx context.Context) error {
 			ok, transforms = append(ok, p), append(transforms, p.Transform)
 		}
 	}
-	if len(ok) < 3 {
+	if len(ok) < 3 || r.Frame.D > 0 || r.Family == group.Homography { // the density is on the affine maps of the plane
 		return nil
 	}
 	centre := [2]float64{float64(r.Width-1) / 2, float64(r.Height-1) / 2}

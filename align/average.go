@@ -1,63 +1,73 @@
 package align
 
 import (
+	"slices"
 	"strconv"
+	"sync"
 
 	"github.com/congeal/congeal/group"
 	"github.com/congeal/congeal/internal/simd"
 	"github.com/congeal/congeal/raster"
 	"github.com/congeal/congeal/rounds"
+	"github.com/congeal/congeal/warp"
 )
 
 // An average makes the mean images, before and after, at full size and in the items' own units.
 type average struct {
-	W, H          int
+	Frame         raster.Geometry
 	Interpolation raster.Interpolation
-	Before, After []*raster.Plane
+	Before, After []*raster.Grid
 }
 
-// add adds an item's planes: three for colour, and otherwise the one that was aligned.
-func (a *average) add(f *fitter, m *raster.Image, channel int, pose group.Transform, sum *rounds.Sum) {
-	channels, kind := []int{max(channel, 0)}, "gray"
-	if m.RGB && channel == brightness {
+var averageStorage = sync.Pool{New: func() any { return new([2]*raster.Grid) }}
+
+// add adds an item's channels: three for colour, and otherwise the one that was aligned.
+func (a *average) add(s *source, m *raster.Image, pose warp.Transform, sum *rounds.Sum) {
+	channels, kind := []int{max(s.Channel, 0)}, "gray"
+	if m.RGB && s.Channel == brightness {
 		channels, kind = []int{0, 1, 2}, "colour"
 	}
-	f.warped, f.spare = raster.Reuse(f.warped, a.W, a.H), raster.Reuse(f.spare, m.W, m.H)
-	ones := f.ones(a.W)
+	storage, own, unmoved := averageStorage.Get().(*[2]*raster.Grid), s.geometry(m), group.Identity()
+	defer averageStorage.Put(storage)
+	storage[0], storage[1] = raster.ReuseGrid(storage[0], extentOf(own)), raster.ReuseGrid(storage[1], extentOf(a.Frame))
+	if s.Volumes {
+		unmoved = between(a.Frame, own)
+	}
+	n, ones := storage[1].Len(), slices.Repeat([]float32{1}, a.Frame.W)
 	for k, c := range channels {
-		m.ReadChannel(f.spare, c)
-		for when, t := range []group.Transform{group.Identity(), pose} {
-			moved := f.spare
-			if when == 1 || m.W != a.W || m.H != a.H {
-				moved = f.warped
-				raster.Resample(moved, f.spare, t, a.Interpolation, nan)
+		s.read(storage[0], m, c)
+		for when, t := range []warp.Transform{{Matrix: unmoved}, pose} {
+			moved := storage[0]
+			if when == 1 || own != a.Frame {
+				moved = storage[1]
+				raster.ResampleGrid(moved, storage[0], t, a.Interpolation, nan)
 			}
-			s := stackIn(sum.Plane(averageKey(kind, when, k), 2*a.W*a.H))
-			simd.Accumulate(s.sum, s.cover, moved.Pix, ones, simd.Tone{Gain: 1})
+			sums := sum.Plane(averageKey(kind, when, k), 2*n)
+			simd.Accumulate(sums, sums[n:], moved.Pix, ones, simd.Tone{Gain: 1})
 		}
 	}
 }
 
 func averageKey(kind string, when, plane int) string { return kind + strconv.Itoa(3*when+plane) }
 
-// finish divides the sums. Among colour items, a grey one counts in all three planes.
+// finish divides the sums. Among colour items, a grey one counts in all three channels.
 func (a *average) finish(total *rounds.Sum) {
-	n, planes := 2*a.W*a.H, 1
+	e, channels := extentOf(a.Frame), 1
 	if total.Planes[averageKey("colour", 0, 0)] != nil {
-		planes = 3
+		channels = 3
 	}
-	for when, means := range []*[]*raster.Plane{&a.Before, &a.After} {
-		for k := range planes {
-			s := stackIn(total.Plane(averageKey("gray", when, 0), n))
-			if planes == 3 {
-				gray := s
-				s = stackIn(total.Plane(averageKey("colour", when, k), n))
-				s.add(1, gray)
+	for when, means := range []*[]*raster.Grid{&a.Before, &a.After} {
+		for k := range channels {
+			sums := total.Plane(averageKey("gray", when, 0), 2*e.Len())
+			if channels == 3 {
+				gray := sums
+				sums = total.Plane(averageKey("colour", when, k), 2*e.Len())
+				simd.AddScaled(sums, 1, gray)
 			}
-			for i, cover := range s.cover {
-				s.sum[i] /= cover
+			for i, cover := range sums[e.Len():] {
+				sums[i] /= cover
 			}
-			*means = append(*means, &raster.Plane{W: a.W, H: a.H, Pix: s.sum})
+			*means = append(*means, &raster.Grid{Extent: e, Pix: sums[:e.Len()]})
 		}
 	}
 }

@@ -4,12 +4,14 @@ import (
 	"context"
 	"encoding/gob"
 	"fmt"
-	"image"
 	"math"
 
 	"github.com/congeal/congeal/group"
 	"github.com/congeal/congeal/item"
+	"github.com/congeal/congeal/raster"
+	"github.com/congeal/congeal/register"
 	"github.com/congeal/congeal/rounds"
+	"github.com/congeal/congeal/warp"
 )
 
 func init() {
@@ -21,8 +23,7 @@ func init() {
 type phase int
 
 const (
-	locating   phase = iota // find each item on the survey's template
-	refining                // lower the variance
+	refining   phase = iota // find each item on the template, and lower the variance
 	tallying                // count the pixels' stacks
 	sharpening              // lower their entropy
 	joining                 // find and refine each item on a saved template
@@ -34,43 +35,51 @@ const (
 type estimator struct {
 	Source    source
 	Count     int // of items
-	Family    group.Family
-	Auto      bool // the family may yet grow
+	Canvas    canvas
+	Common    raster.Geometry  // the common frame
+	Options   register.Options // but for what is typical, which each period knows
+	Choice    choice
 	Objective Objective
 	Reference int // or -1
 	Means     bool
 	TwoValued bool // the items are ink on plain paper
 	Periods   []period
-	// Width and Height are the size of the common frame.
-	Width, Height int
 
 	Phase   phase
 	Round   int // rounds done in all
 	InPhase int // and in this phase
 	History []float64
+	Stages  []string
 	Stop    Stop
+	Placed  []placed // for each item, once the common frame is fixed
 	Average average
 }
 
 // A member is the state of one item. A chunk's state is a slice of them.
 type member struct {
-	Status item.Status
-	Size   image.Point
-	Look   look
-	Home   group.Transform
-	Match  match // its score is from the scout level
-	Level  int   // the finest at which the pose was fitted
+	Status    item.Status // ok if it matches, though it may yet be ambiguous
+	Size      raster.Geometry
+	Look      look
+	Fit       register.Fit // its quality is from the scout level
+	Level     int          // the finest at which the pose was fitted
+	Precision register.Precision
 }
 
 // ChunkSize gives sixteen chunks, so that their sums of planes cost little, until chunks grow long.
-func (e *estimator) ChunkSize() int { return min(max((e.Count+15)/16, 2), 128) }
+func (e *estimator) ChunkSize() int {
+	const bulky = 1 << 19 // cells, whose stacks cost as much to add as an item does to fit
+	if e.Canvas.Len() > bulky {
+		return min(max((e.Count+3)/4, 2), 32)
+	}
+	return min(max((e.Count+15)/16, 2), 128)
+}
 
 // Next implements [rounds.Estimator].
 func (e *estimator) Next() (rounds.Round, bool) {
-	switch e.Phase {
-	case locating, joining:
+	switch {
+	case e.Round == 0:
 		return rounds.Round{Label: "locating"}, true
-	case averaging:
+	case e.Phase == averaging:
 		return rounds.Round{Label: "averaging"}, true
 	}
 	return rounds.Round{Label: fmt.Sprintf("congealing, round %d", e.Round)}, e.Phase != finished
@@ -82,24 +91,26 @@ func (e *estimator) Step(ctx context.Context, chunk rounds.Chunk, state any, sum
 	if members == nil {
 		members = make([]member, chunk.Hi-chunk.Lo)
 	}
-	f := fitters.Get().(*fitter)
-	defer fitters.Put(f)
+	im := images.Get().(*register.Image)
+	defer images.Put(im)
 	for i := chunk.Lo; i < chunk.Hi; i++ {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		if err := e.visit(f, chunk.Items, i, &members[i-chunk.Lo], sum); err != nil {
+		if err := e.visit(im, chunk.Items, i, &members[i-chunk.Lo], sum); err != nil {
 			return nil, err
 		}
 	}
 	return members, nil
 }
 
-// visit does the round's work on item i.
-func (e *estimator) visit(f *fitter, items item.Collection, i int, m *member, sum *rounds.Sum) error {
-	p := e.periodOf(i)
+// searchingRounds is how many rounds after the first search again for items in doubt. Each template is rid of more of the strays' ghosts.
+const searchingRounds = 2
+
+// visit does the round's work on item i, which it loads into im.
+func (e *estimator) visit(im *register.Image, items item.Collection, i int, m *member, sum *rounds.Sum) error {
 	secondChance := m.Status == item.NoMatch && e.Round == 1 && e.Phase == refining
-	if e.Round > 0 && m.Status != item.OK && !secondChance {
+	if e.Round > 0 && m.Status != item.OK && !secondChance || e.Phase == averaging && e.Placed[i].Status != item.OK {
 		return nil
 	}
 	picture, err := e.Source.image(items, i)
@@ -108,72 +119,86 @@ func (e *estimator) visit(f *fitter, items item.Collection, i int, m *member, su
 		return err
 	}
 	if e.Phase == averaging {
-		if !p.Adrift {
-			e.Average.add(f, picture, e.Source.Channel, m.Match.Pose.Mul(p.Frame), sum)
-		}
+		e.Average.add(&e.Source, picture, warp.Transform{Matrix: e.Placed[i].Transform}, sum)
 		return nil
 	}
-	v := &f.own
-	v.show(&e.Source, picture)
-	if v.look = m.Look; e.Round == 0 {
-		v.assess()
-		m.Size, m.Look = image.Pt(v.w, v.h), v.look
-	} else {
-		v.cutSpikes(v.Spiky)
-	}
-	if v.blank() {
+	m.Size = e.Source.geometry(picture)
+	if e.Source.load(im, picture, &m.Look); im.Blank() {
 		m.Status = item.Blank
 		return nil
 	}
-	f.aim(p.Template, v, e.Family)
-	if m.Status == item.OK {
-		f.home = m.Home
-		m.Match.Pose = p.Template.Canvas.nearest(e.Family, m.Match.Pose, m.Home)
+	p, o := e.periodOf(i), e.Options
+	o.Typical = p.Typical
+	solver := register.NewSolver(p.Template, im, o)
+	defer solver.Release()
+	if p.Entropy != nil {
+		// The steps shorten from round to round. The first round only counts.
+		length := 0.4 * math.Pow(0.8, float64(e.InPhase)) * boolToFloat(e.Phase == sharpening)
+		m.Fit.Pose = p.Entropy.Visit(solver, m.Fit, length, p.Gauge, sum.Plane(p.key("counts"), len(p.Template.Mean.Pix)*p.Entropy.Bins))
+	} else if e.find(solver, m); m.Status == item.OK {
+		e.refine(solver, p, i, m, sum)
 	}
-	if e.Phase == tallying || e.Phase == sharpening {
-		p.Stacks.visit(f, m, p, e.Phase == sharpening, e.InPhase, sum)
-	} else {
-		e.fit(f, p, i, m, sum)
-	}
 	if m.Status == item.OK {
-		p.record(i == e.Reference, m, sum)
+		p.record(i, m, sum)
 	}
 	return nil
 }
 
-// fit moves an item by least squares, and adds it to the next template.
-func (e *estimator) fit(f *fitter, p *period, i int, m *member, sum *rounds.Sum) {
-	t, c := p.Template, p.Template.Canvas
-	before := m.Match.Pose
-	if m.Status != item.OK {
-		if !e.locate(f, m) {
-			return
+// find gives a member a pose at the scout level, or judges the one that it has against the new template and searches again if that is in doubt.
+func (e *estimator) find(solver *register.Solver, m *member) {
+	c := e.Canvas
+	if m.Status == item.OK {
+		m.Fit.Pose = c.Confine(solver.Family, m.Fit)
+		if m.Fit = solver.Judge(m.Fit); m.Fit.Score < solver.Typical.Score {
+			if unmoved := solver.Judge(register.At(m.Fit.Home)); unmoved.Score > m.Fit.Score+0.02 && unmoved.Evidence > m.Fit.Evidence {
+				m.Fit, m.Level = solver.Descend(unmoved, c.Scout, 4), c.Scout
+			}
 		}
-		before = m.Match.Pose
-	} else {
-		f.rescore(m)
-		if e.Round <= searchingRounds {
-			f.reconsider(m)
+		if doubted := solver.Doubts(m.Fit); !solver.Varied && e.Round <= searchingRounds && (doubted || m.Fit.Rivalled && e.Round == 1) {
+			before := m.Fit.Pose
+			if m.Fit = solver.Reconsider(m.Fit); m.Fit.Pose != before {
+				m.Level = c.Scout
+			}
 		}
-	}
-	found := f.polish(m.Match, m.Level)
-	if t.Level == c.scout() {
-		m.Match = found
-	}
-	m.Match.Pose, m.Level = found.Pose, t.Level
-	if e.Phase == joining {
 		return
 	}
-	if e.Auto {
-		f.vote(sum.Vector("ballot", ballotSize))
+	m.Fit, m.Level = solver.Locate(c.homes(m.Size, e.Choice.Richest)...), c.Scout
+	const farWorse = 0.7 // of the typical score
+	if family := solver.Family; family != e.Choice.Richest && (!solver.Accepts(m.Fit) || m.Fit.Score < farWorse*solver.Typical.Score) {
+		// It may be the one item that needs a richer family. If it is, its estimates will say so.
+		solver.Family = e.Choice.Richest
+		if free := solver.Locate(c.homes(m.Size, solver.Family)...); solver.Accepts(free) && !solver.Doubts(free) {
+			m.Fit = free
+		} else {
+			solver.Family = family
+		}
 	}
-	sum.Count("moved", min(math.Pow(c.distance(before, found.Pose)/float64(int(1)<<t.Level), 2), 1))
-	w, h, _ := c.grid(p.Next)
-	found.Pose = found.Pose.Mul(p.Gauge)
-	m.Match.Pose = found.Pose
-	f.addTo(stackIn(sum.Plane(p.key(e.halfOf(i)), 2*w*h)), p.Next, f.view, found)
+	if m.Status = item.NoMatch; solver.Accepts(m.Fit) {
+		m.Status = item.OK
+	}
+}
+
+// refine moves a member by least squares, and adds it to the next template.
+func (e *estimator) refine(solver *register.Solver, p *period, i int, m *member, sum *rounds.Sum) {
+	c, level, before := e.Canvas, p.Template.Level, m.Fit.Pose
+	m.Fit, m.Level = solver.Refine(m.Fit, m.Level), level
+	if m.Precision = solver.Precision(m.Fit); e.Phase == joining {
+		return
+	}
+	trusted := trusts(solver.Options, m.Fit)
+	if trusted && (e.Choice.Auto || !solver.Varied) {
+		tally(sum.Vector("tally", tallySize)).add(solver.Estimates(e.Choice.Richest), c.cell(level))
+	}
+	sum.Count("moved", min(math.Pow(c.Distance(before, m.Fit.Pose)/c.cell(level), 2), 1))
+	if p.Gauge != group.Identity() {
+		m.Fit.Pose = m.Fit.Pose.Mul(p.Gauge)
+	}
+	if !trusted {
+		return
+	}
+	solver.AddTo(p.stack(sum, e.halfOf(i)), m.Fit)
 	if end, ok := p.endOf(i); ok && len(e.Periods) > 1 {
-		f.addTo(stackIn(sum.Plane(p.key(end), 2*w*h)), p.Next, f.view, found)
+		solver.AddTo(p.stack(sum, end), m.Fit)
 	}
 }
 
@@ -182,59 +207,8 @@ var halves = [2]string{"even", "odd"}
 
 // halfOf deals the items to the halves: a chunk at a time if there are plenty, so that each chunk fills only one.
 func (e *estimator) halfOf(i int) string {
-	if len(e.Periods) == 1 && e.Count >= 32 {
+	if len(e.Periods) == 1 && e.Count >= 4*e.ChunkSize() && e.Count >= 16 {
 		i /= e.ChunkSize()
 	}
 	return halves[i%2]
-}
-
-// locate gives a member its first pose, and reports whether it matches.
-func (e *estimator) locate(f *fitter, m *member) bool {
-	t := f.template
-	m.Match = f.locate()
-	if e.Auto && e.Family != group.Affine && (!t.accepts(m.Match) || m.Match.Score < 0.7*t.Typical) {
-		// It may be the one item that needs a richer family. If it is, its vote will say so.
-		f.family = group.Affine
-		if free := f.locate(); t.accepts(free) && free.evidence() > m.Match.evidence()+turnEvidence {
-			m.Match = free
-		} else {
-			f.family, f.home = e.Family, t.Canvas.homeOf(f.view)
-		}
-	}
-	m.Status, m.Home, m.Level = item.NoMatch, f.home, t.Canvas.scout()
-	if t.accepts(m.Match) {
-		m.Status = item.OK
-	}
-	return m.Status == item.OK
-}
-
-// rescore judges a member against a new template, and sends it home if it fits better there.
-func (f *fitter) rescore(m *member) {
-	c := f.template.Canvas
-	if f.template.Level < c.scout() {
-		m.Match = f.judge(m.Match)
-	}
-	if m.Match.Score > f.template.Typical {
-		return
-	}
-	unmoved := m.Match
-	unmoved.Pose = m.Home
-	if unmoved = f.judge(unmoved); unmoved.Score > m.Match.Score+0.02 && unmoved.evidence() > m.Match.evidence() {
-		m.Match, m.Level = f.descend(unmoved, c.scout(), 4), c.scout()
-	}
-}
-
-// searchingRounds is how many rounds after the first reconsider. Each template is rid of more of the strays' ghosts.
-const searchingRounds = 3
-
-// reconsider searches again for a doubtful member.
-func (f *fitter) reconsider(m *member) {
-	if f.template.ofOneClass() || !f.template.doubts(m.Match) {
-		return
-	}
-	f.home = f.template.Canvas.homeOf(f.view)
-	if found := f.locate(); found.Score > m.Match.Score && found.evidence() > m.Match.evidence()+jumpEvidence {
-		m.Match, m.Home, m.Level = found, f.home, f.template.Canvas.scout()
-	}
-	f.home = m.Home
 }

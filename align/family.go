@@ -2,74 +2,178 @@ package align
 
 import (
 	"math"
+	"slices"
+	"strings"
+
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/congeal/congeal/group"
+	"github.com/congeal/congeal/register"
 )
 
-// richer lists the families that [Auto] may step up to, with the generators that each adds.
-var richer = [3]struct {
-	family     group.Family
-	generators []int
-}{{group.Rigid, []int{2}}, {group.Similarity, []int{3}}, {group.Affine, []int{4, 5}}}
+// A choice is the family that the items are fitted by, and the generators of it that stay at home.
+type choice struct {
+	Auto    bool
+	Family  group.Family
+	Richest group.Family // that it may grow to
+	Held    uint
+	// Growth says that a strain fitted better, but was the subject's own.
+	Growth bool
+	Joined bool // the family is a model's
+}
 
-// A ballot counts the items, and for each richer family sums their capped evidence
-// for it and counts those that cannot do without it.
-type ballot []float64
+// A tally counts the items, and for each generator sums their capped squared z-scores,
+// counts those that cannot do without it, and sums their standard errors.
+type tally []float64
 
 const (
-	ballotSize = 1 + 2*len(richer)
+	tallySize = 1 + 3*12
 	// leastMotion, in pixels at the radius, is what a generator must move to be worth having.
 	leastMotion = 0.05
+	// An item cannot do without a generator that moves it by this many standard errors, and cells.
+	decisiveScore, decisiveMotion = 6, 0.5
+	// A generator that no item shows is held if its standard error is over this many cells.
+	unshown = 0.15
 )
 
-// vote adds the item's say: how many standard errors from none its best affine pose has
-// each generator. The errors come from the scatter of the tiles in the last comparison,
-// so that parts of a scene that move on their own are not taken for a strain of the whole.
-func (f *fitter) vote(b ballot) {
-	h, scatter := f.equations.curvature(6), f.equations.matrix(termXRXR, 6)
-	step, ok := solve(h, f.equations.vector(termXR), 6)
-	if !ok {
-		return
+// add adds an item's estimates, made on cells of the given size. Their errors come from the scatter
+// of the tiles, so that parts of a scene that move on their own are not taken for a strain of the whole.
+func (t tally) add(estimates []register.Estimate, cell float64) {
+	if estimates != nil {
+		t[0]++
 	}
-	c, scale := f.template.Canvas, float64(int(1)<<f.target.level)
-	strain := strainOf(f.pose, f.home)
-	sofar := [6]float64{2: turnOf(f.pose, f.home), strain[0] + math.Log(f.home.Det())/2, strain[1], strain[2]}
-	b[0]++
-	for k, option := range richer {
-		var squared, motion float64
-		for _, i := range option.generators {
-			var unit [6]float64
-			unit[i] = 1
-			row, _ := solve(h, unit, 6)
-			size := sofar[i]*c.radius()/scale - step[i]
-			variance := max(quadratic(scatter, row), row[i]*float64(f.spread)) + leastMotion*leastMotion/(4*scale*scale)
-			squared, motion = squared+size*size/variance/float64(len(option.generators)), math.Hypot(motion, size)
+	for i, e := range estimates {
+		squared := e.Size * e.Size / (e.Error*e.Error + leastMotion*leastMotion/4)
+		t[1+3*i] += min(squared, 16)
+		t[2+3*i] += boolToFloat(squared > decisiveScore*decisiveScore && math.Abs(e.Size) > decisiveMotion*cell)
+		t[3+3*i] += min(e.Error/cell, 1)
+	}
+}
+
+// shows reports whether the items' motion along generator i is clearly more than their errors would give.
+func (t tally) shows(i int) bool { return t[1+3*i] > 3*t[0]+6 || t[2+3*i] > 0 }
+
+// update grows the family, if it may, to the simplest that leaves no clear motion unexplained, and holds what the scene does not show.
+func (c *choice) update(t tally, dim int, varied bool) {
+	for _, family := range []group.Family{group.Rigid, group.Similarity, group.Affine} {
+		for i := len(c.Family.Generators(dim)); c.Auto && family.Freedom() <= c.Richest.Freedom() && i < len(family.Generators(dim)); i++ {
+			if t.shows(i) {
+				c.Family = family
+			}
 		}
-		b[1+2*k] += min(squared, 16)
-		if squared > 36 && motion > 0.5 {
-			b[2+2*k]++
+	}
+	c.Held = 0
+	for i := 2; i < len(c.Family.Generators(dim)) && !varied; i++ { // a shift in the plane is never held
+		if !t.shows(i) && t[3+3*i] > unshown*t[0] {
+			c.Held |= 1 << i
 		}
 	}
 }
 
-// quadratic returns x' m x from the lower triangle of m.
-func quadratic(m [6][6]float64, x [6]float64) (sum float64) {
-	for i := range x {
-		sum += m[i][i] * x[i] * x[i]
-		for j := range i {
-			sum += 2 * m[i][j] * x[i] * x[j]
+// begin makes a first choice from the surveys, and returns them fitted by it.
+func (c *choice) begin(surveys []*survey) []*survey {
+	s := surveys[0]
+	decide := func() {
+		votes := make(tally, tallySize)
+		for _, s := range surveys {
+			for _, m := range s.matched() {
+				votes.add(m.estimates, s.canvas.cell(s.canvas.Scout))
+				if zoom := m.Home.Det(); m.geometry.D == 0 && c.Auto && zoom != 1 { // an item at another resolution
+					c.Family = group.Similarity
+				}
+			}
+		}
+		c.update(votes, s.canvas.Dim(), s.options.Varied)
+	}
+	if decide(); c.Auto && strains(c.Family) && !s.options.Varied && s.sameSize() {
+		stiff := make([]*survey, len(surveys))
+		for k, s := range surveys {
+			stiff[k] = s.clone()
+			stiff[k].options.Family = group.Rigid
+			stiff[k] = stiff[k].seeded()
+			c.Growth = c.Growth || s.grows(stiff[k])
+		}
+		if c.Growth {
+			surveys, c.Family, c.Richest = stiff, group.Translation, group.Rigid
+			decide()
 		}
 	}
-	return sum
+	if c.Auto && !strains(c.Family) && !s.options.Varied && s.options.Model == register.Local && (len(surveys) > 1 || !s.withinNoise()) {
+		c.Richest = group.Rigid // in a scene that changes, a strain too slight for the survey is the subject's
+	}
+	for _, s := range surveys {
+		if s.options.Family != c.Family || c.Held != 0 {
+			s.options.Family, s.options.Held = c.Family, c.Held
+			s.settle(false)
+		}
+	}
+	return surveys
 }
 
-// winner returns the simplest family, no simpler than least, that leaves no clear motion unexplained.
-func (b ballot) winner(least group.Family) group.Family {
-	for k, option := range richer {
-		needed := b[1+2*k] > 3*b[0]+6 || b[2+2*k] > 0
-		if needed && option.family.Freedom() > least.Freedom() {
-			least = option.family
+// grows reports whether the strain that a survey found is the subject's own, given another survey with none.
+// A better fit is no evidence for a zoom, which also fits a growing colony. Every part of the
+// frame must agree on it, the faint ones too; and one body that swells steadily on a bare ground is growing.
+func (s *survey) grows(stiff *survey) bool {
+	const (
+		clear       = 0.25 // a difference in a tile's clarity that is more than chance
+		dissent     = 0.1  // tiles that are better off with no strain, for each that is better off with it
+		steady      = 0.6  // the correlation of an item's size with the next one's
+		fewestTiles = 3
+	)
+	with, without := s.clone().judge(), stiff.clone().judge()
+	var better, worse float64
+	var showing []int
+	for k := range min(len(with), len(without)) {
+		better += boolToFloat(with[k] > max(without[k], 0)+clear)
+		worse += boolToFloat(without[k] > 2*max(with[k], 0)+clear)
+		if with[k] > clear {
+			showing = append(showing, k)
 		}
 	}
-	return least
+	var sizes []float64
+	for _, motion := range s.motions() {
+		sizes = append(sizes, math.Log(motion.Det()))
+	}
+	trace("grows: better %v worse %v reach %.2f sizes %.2f", better, worse, s.canvas.Reach(showing), sizes)
+	if stiff.mostMatch() && worse >= fewestTiles && worse > dissent*better {
+		return true
+	}
+	const compact, loose = 0.7, 0.4 // radii of the frame; of the strain, what is left as local motion
+	if len(sizes) < fewestForCamera || !(stat.Correlation(sizes[1:], sizes[:len(sizes)-1], nil) > steady) {
+		return false
+	}
+	strain := (slices.Max(sizes) - slices.Min(sizes)) / float64(4*s.canvas.Dim()) * s.canvas.Radius() / s.canvas.Pixel(0)
+	return s.canvas.Reach(showing) < compact || medianOf(s.matched(), func(m *sample) float64 { return m.precision.LocalMotion }) > loose*strain
+}
+
+// reason says why the family was taken, and which of its generators were held.
+func (c choice) reason(held uint, dim int) string {
+	why := "It was asked for."
+	switch {
+	case c.Joined:
+		why = "It is the model's."
+	case c.Growth:
+		why = "A zoom would fit the subject better, but not the rest of the frame, so its growth is kept."
+	case c.Auto:
+		why = map[group.Family]string{
+			group.Translation: "The items show no turn, zoom or shear beyond their noise.",
+			group.Rigid:       "The items turn, and show no zoom or shear beyond their noise.",
+			group.Similarity:  "The items differ in size, and show no shear beyond their noise.",
+			group.Affine:      "The items are stretched or sheared.",
+		}[c.Family]
+	}
+	names := []string{2: "a turn", "a zoom", "a stretch", "a shear", "a perspective", "a perspective"}
+	if dim == 3 {
+		names = []string{2: "a shift along Z", "a turn", "a tilt", "a tilt", "a zoom", "a stretch", "a stretch", "a shear", "a shear", "a shear"}
+	}
+	var unseen []string
+	for i, name := range names {
+		if held>>i&1 == 1 {
+			unseen = append(unseen, name)
+		}
+	}
+	if unseen != nil {
+		why += " The scene could not show " + strings.Join(slices.Compact(unseen), " or ") + ", so none was made."
+	}
+	return why
 }

@@ -1,16 +1,26 @@
 package align
 
 import (
+	"math"
+
 	"github.com/congeal/congeal/group"
+	"github.com/congeal/congeal/item"
+	"github.com/congeal/congeal/register"
 	"github.com/congeal/congeal/rounds"
 )
 
-// fixFrames links the periods, and sets the common frame by the reference or the mean pose.
+// A placed is an item's place in the common frame. Its status is empty if it did not match.
+type placed struct {
+	Status      item.Status
+	Transform   group.Transform
+	Uncertainty float64
+}
+
+// fixFrames links the periods, and concludes.
 func (e *estimator) fixFrames(total *rounds.Sum) {
 	anchor := 0
 	for k := range e.Periods {
-		p := &e.Periods[k]
-		if len(total.Lists[p.key("poses")]) > len(total.Lists[e.Periods[anchor].key("poses")]) {
+		if len(total.Lists[e.Periods[k].key("records")]) > len(total.Lists[e.Periods[anchor].key("records")]) {
 			anchor = k
 		}
 	}
@@ -20,59 +30,103 @@ func (e *estimator) fixFrames(total *rounds.Sum) {
 	e.Periods[anchor].Frame = group.Identity()
 	for _, direction := range []int{1, -1} {
 		for k, last := anchor+direction, anchor; k >= 0 && k < len(e.Periods); k += direction {
-			p := &e.Periods[k]
-			from := &e.Periods[last]
+			p, from := &e.Periods[k], &e.Periods[last]
 			near, far := from.Tail, p.Head
 			if direction < 0 {
 				near, far = from.Head, p.Tail
 			}
-			link, ok := e.link(near, far)
+			link, slack, ok := e.link(near, far)
 			if !ok {
-				link, ok = e.link(from.Template, p.Template)
+				link, slack, ok = e.link(from.Template, p.Template)
 			}
-			if p.Frame, p.Adrift = link.Mul(from.Frame), !ok; ok {
+			if p.Frame, p.Slack, p.Adrift = link.Mul(from.Frame), math.Hypot(from.Slack, slack), !ok; ok {
 				last = k
 			}
 		}
 	}
-	gauge := e.commonGauge(total, &e.Periods[anchor])
-	for k := range e.Periods {
-		e.Periods[k].Frame = e.Periods[k].Frame.Mul(gauge)
-	}
-	e.conclude()
+	e.conclude(total)
 }
 
-// commonGauge returns the map from the common frame to the anchor's working frame.
-func (e *estimator) commonGauge(total *rounds.Sum, anchor *period) group.Transform {
-	if reference := anchor.listed(total, "reference"); len(reference) > 0 {
-		return reference[0].Inverse()
+// link returns the map from one template's working frame to another's, its uncertainty, and whether they clearly match.
+func (e *estimator) link(from, to *register.Template) (group.Transform, float64, bool) {
+	if from == nil || to == nil {
+		return group.Identity(), 0, false
 	}
-	var poses []group.Transform
+	im := to.Image()
+	if im.Standardise(); im.Blank() {
+		return group.Identity(), 0, false
+	}
+	solver := register.NewSolver(from, im, register.Options{Family: e.Options.Family, Held: e.Options.Held, Model: e.Options.Model})
+	defer solver.Release()
+	fit := solver.Locate(group.Identity())
+	fit = solver.Refine(fit, e.Canvas.Scout)
+	return fit.Pose, solver.Precision(fit).Uncertainty, solver.Accepts(fit) && !fit.Rivalled
+}
+
+// mostUncertainty, in cells of the finest level, is what an ok view of a scene may have. It is then hardly ever off by two.
+const mostUncertainty = 0.7
+
+// conclude gives every item that matched its status, and its transform from the common frame, which the reference or the mean pose sets.
+func (e *estimator) conclude(total *rounds.Sum) {
+	e.Placed = make([]placed, e.Count)
+	var motions []group.Transform
+	common := register.Frame{Extent: extentOf(e.Common)}
 	for k := range e.Periods {
-		if p := &e.Periods[k]; !p.Adrift {
-			for _, pose := range p.listed(total, "poses") {
-				poses = append(poses, pose.Mul(p.Frame))
+		p := &e.Periods[k]
+		records := p.records(total)
+		if e.Options.Repeats && e.Phase != joining {
+			followInTime(records, p.Template.Symmetries(e.Options), e.Canvas)
+		}
+		for _, r := range records {
+			at := &e.Placed[r.index]
+			*at = placed{item.OK, r.pose.Mul(p.Frame), math.Hypot(r.uncertainty, p.Slack)}
+			vague := !e.Options.Varied && e.Options.Model == register.Local && !(at.Uncertainty <= mostUncertainty*e.Canvas.cell(e.finest()))
+			switch {
+			case p.Adrift:
+				at.Status = item.NoMatch
+			case r.rivalled || vague:
+				at.Status = item.Ambiguous
+			}
+			// Planes count from their corner, so that like ones average to the identity. Volumes count from where they lie at home.
+			if origin := group.Identity(); !p.Adrift {
+				if e.Source.Volumes {
+					origin = r.home
+				}
+				motions = append(motions, common.Motion(at.Transform, origin))
 			}
 		}
 	}
-	return group.Gauge(poses, float64(e.Width-1)/2, float64(e.Height-1)/2)
+	if e.Phase != joining {
+		e.regauge(common, motions)
+	}
+	e.average()
 }
 
-// link returns the map from one template's working frame to another's, and whether they match.
-func (e *estimator) link(from, to *template) (group.Transform, bool) {
-	if from == nil || to == nil {
-		return group.Identity(), false
+// regauge moves the common frame to the reference, or to the mean of the motions of the ok items, or else of all that matched.
+func (e *estimator) regauge(common register.Frame, motions []group.Transform) {
+	var sure []group.Transform
+	k := 0
+	for _, at := range e.Placed {
+		if at.Status == item.OK {
+			sure = append(sure, motions[k])
+		}
+		if at.Status == item.OK || at.Status == item.Ambiguous {
+			k++
+		}
 	}
-	c := from.Canvas
-	v := &view{w: c.ItemW, h: c.ItemH, first: to.Level, built: 1, holed: true}
-	v.planes = append(v.planes, to.covered())
-	if v.assess(); v.blank() {
-		return group.Identity(), false
+	if sure == nil {
+		sure = motions
 	}
-	f := fitters.Get().(*fitter)
-	defer fitters.Put(f)
-	f.aim(from, v, e.Family)
-	f.home = group.Identity()
-	m := f.locate()
-	return f.polish(m, c.scout()).Pose, from.accepts(m)
+	gauge := common.Moved(group.Identity(), group.Gauge(sure, common.Origin()...))
+	if e.Reference >= 0 && e.Placed[e.Reference].Status != "" {
+		gauge = e.Placed[e.Reference].Transform.Inverse()
+	}
+	for k := range e.Periods {
+		e.Periods[k].Frame = e.Periods[k].Frame.Mul(gauge)
+	}
+	for i := range e.Placed {
+		if e.Placed[i].Transform = e.Placed[i].Transform.Mul(gauge); i == e.Reference {
+			e.Placed[i].Transform = group.Identity()
+		}
+	}
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"maps"
 	"os"
+	"reflect"
 	"slices"
 	"testing"
 
@@ -24,14 +25,27 @@ func storedModel(t testing.TB) []byte {
 	return data
 }
 
+var stored = archive.Format{Name: "congeal alignment", Version: 2}
+
 func TestAStoredAlignmentOpensWholeAndWorks(t *testing.T) {
 	model, err := align.DecodeModel(storedModel(t))
 	if err != nil {
 		t.Fatal(err)
 	}
 	var again bytes.Buffer
-	if err := model.Encode(&again); err != nil || !bytes.Equal(again.Bytes(), storedModel(t)) {
+	if err := model.Encode(&again); err != nil {
+		t.Fatal(err)
+	}
+	var old, now map[string]json.RawMessage
+	oldArrays, _ := stored.Read(storedModel(t), &old)
+	arrays, err := stored.Read(again.Bytes(), &now)
+	if reread, _ := align.DecodeModel(again.Bytes()); err != nil || !reflect.DeepEqual(arrays, oldArrays) || !reflect.DeepEqual(reread, model) {
 		t.Errorf("the model does not survive being read and written: %v", err)
+	}
+	for key, value := range old {
+		if key != "canvas_to_common" && !bytes.Equal(now[key], value) {
+			t.Errorf("%s was %s, and is %s", key, value, now[key])
+		}
 	}
 	table, err := transforms.Read("testdata/version1/transforms.csv")
 	if err != nil || len(table.Names) != 10 || table.Names[9] != "threes.npy#9" || table.Sizes[0].W != 28 {

@@ -14,7 +14,7 @@ const Auto group.Family = "auto"
 
 // Options shape an alignment. The zero value works.
 type Options struct {
-	// Family is translation, rigid, similarity or affine. The default is [Auto].
+	// Family is translation, rigid, similarity, affine or homography. The default is [Auto].
 	Family group.Family
 	// Objective is [LeastSquares] by default.
 	Objective Objective
@@ -24,11 +24,14 @@ type Options struct {
 	// Channel is the one to align on, counting from 0.
 	// If it is nil, that is the brightness of a colour image and the first channel of any other.
 	Channel *int
-	// Mask, unless nil, has the size of every item, and is 0 or NaN at the pixels to ignore.
+	// Mask, unless nil, has the size of every item or of its slices, and is 0 or NaN at the pixels to ignore.
 	Mask *raster.Plane
 	// Model, unless nil, is an earlier alignment whose common frame the items join.
 	// It supplies the family and the channel unless they are given, and it is not changed.
 	Model *Model
+	// Planar moves all the slices of an item alike and within their plane, by what their mean shows.
+	// Without it, items with four or more slices are aligned in three dimensions.
+	Planar bool
 	// SkipMeans saves the pass over the items that makes the mean images.
 	SkipMeans bool
 	// Engine runs the rounds; nil runs them on this machine.

@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/congeal/congeal/group"
+	"github.com/congeal/congeal/register"
 	"github.com/congeal/congeal/rounds"
 )
 
@@ -13,14 +14,17 @@ import (
 type period struct {
 	Index      int // its place among the periods
 	Start, End int // its first item, and the one after its last
-	Template   *template
-	Head, Tail *template       // of its first and last items alone, if it has neighbours and they matched
-	Next       int             // the level of the next template
-	Gauge      group.Transform // from the next template's working frame to this one's
-	Stacks     *stacks         // under the entropy objective
+	Template   *register.Template
+	Typical    register.Quality
+	Head, Tail *register.Template // of its first and last items alone, if it has neighbours and they matched
+	Next       int                // the level of the next template
+	Gauge      group.Transform    // from the next template's working frame to this one's
+	Entropy    *register.Entropy  // under that objective
 
-	Frame  group.Transform // from the common frame to the working frame, once that is fixed
-	Adrift bool            // it could not be linked to the others
+	Frame group.Transform // from the common frame to the working frame, once that is fixed
+	Slack float64         // the uncertainty of that, in pixels
+	// Adrift says that it could not be linked to the others.
+	Adrift bool
 }
 
 func (e *estimator) periodOf(i int) *period {
@@ -33,6 +37,12 @@ func (p *period) key(name string) string {
 		return name
 	}
 	return name + strconv.Itoa(p.Index)
+}
+
+// stack returns one of the sums for the next template.
+func (p *period) stack(sum *rounds.Sum, name string) register.Stack {
+	frame := p.Template.Frame
+	return register.Stack{Frame: frame, Level: p.Next, Data: sum.Plane(p.key(name), 2*frame.Grid(p.Next).Len())}
 }
 
 // ends name the stacks of a period's first and last items. They are more like
@@ -48,67 +58,83 @@ func (p *period) endOf(i int) (string, bool) {
 	return ends[1], i >= p.End-length
 }
 
-// record reports a member that matches.
-func (p *period) record(reference bool, m *member, sum *rounds.Sum) {
-	pose, fromHome := m.Match.Pose.Entries(), m.Home.Inverse().Mul(m.Match.Pose).Entries()
-	sum.Append(p.key("poses"), pose[:]...)
-	sum.Append(p.key("from home"), fromHome[:]...)
-	sum.Append(p.key("scores"), m.Match.Score)
+// A record is what a round reports of an item that matches.
+type record struct {
+	index      int
+	pose, home group.Transform
+	register.Quality
+	uncertainty float64
+	rivalled    bool
+}
+
+const recordLen = 5 + 2*15
+
+func (p *period) record(i int, m *member, sum *rounds.Sum) {
+	values := append(make([]float64, 0, recordLen), float64(i), m.Fit.Score, m.Fit.Clarity, m.Precision.Uncertainty, boolToFloat(m.Fit.Rivalled))
+	sum.Append(p.key("records"), appendTransform(appendTransform(values, m.Fit.Pose), m.Fit.Home)...)
 	sum.Count("matched", 1)
-	sum.Count("mismatch", m.Match.mismatch())
-	if reference {
-		sum.Append(p.key("reference"), pose[:]...)
-	}
+	sum.Count("mismatch", m.Fit.Mismatch())
 }
 
-// listed returns the transforms in one of the period's lists.
-func (p *period) listed(total *rounds.Sum, name string) []group.Transform {
-	entries := total.Lists[p.key(name)]
-	transforms := make([]group.Transform, 0, len(entries)/6)
-	for m := range slices.Chunk(entries, 6) {
-		transforms = append(transforms, planar([6]float64(m)))
+// records returns the period's, in the order of the items.
+func (p *period) records(total *rounds.Sum) []record {
+	values := total.Lists[p.key("records")]
+	records := make([]record, 0, len(values)/recordLen)
+	for v := range slices.Chunk(values, recordLen) {
+		records = append(records, record{int(v[0]), transformOf(v[5:]), transformOf(v[20:]), register.Quality{Score: v[1], Clarity: v[2]}, v[3], v[4] == 1})
 	}
-	return transforms
+	return records
 }
 
-func planar(m [6]float64) group.Transform { return group.Planar(m[0], m[1], m[2], m[3], m[4], m[5]) }
+// appendTransform appends the 15 numbers that [transformOf] reads.
+func appendTransform(values []float64, t group.Transform) []float64 {
+	for _, part := range [][3]float64{t.Linear[0], t.Linear[1], t.Linear[2], t.Shift, t.Perspective} {
+		values = append(values, part[:]...)
+	}
+	return values
+}
+
+func transformOf(v []float64) group.Transform {
+	return group.Transform{Linear: [3][3]float64{[3]float64(v), [3]float64(v[3:]), [3]float64(v[6:])}, Shift: [3]float64(v[9:]), Perspective: [3]float64(v[12:])}
+}
 
 // regauge finds how far the poses have wandered together, which left alone would shrink every item
 // to nothing. It returns their geometric mean area, as the area in an item of a pixel of the working frame.
-func (p *period) regauge(total *rounds.Sum) float64 {
-	c := p.Template.Canvas
-	gauge := c.gauge(p.listed(total, "from home"))
-	if p.Template.Tumbling { // one way up is as good as another
-		gauge = gauge.Mul(group.Rotation(-gauge.Mat2().Angle()).About(c.centre()))
+func (p *period) regauge(records []record, c canvas, tumbling bool) float64 {
+	const slight = 0.2 // cells of the scout level
+	motions := make([]group.Transform, len(records))
+	for k, r := range records {
+		motions[k] = c.Motion(r.pose, r.home)
 	}
-	if p.Gauge = gauge; p.Stacks == nil && c.distance(gauge, group.Identity()) < 0.2*float64(int(1)<<c.scout()) {
+	gauge := group.Gauge(motions, c.Origin()...)
+	if tumbling { // one way up is as good as another
+		gauge = gauge.Mul(gauge.Turn().Inverse())
+	}
+	if p.Gauge = c.Moved(group.Identity(), gauge); p.Entropy == nil && c.Distance(p.Gauge, group.Identity()) < slight*c.cell(c.Scout) {
 		p.Gauge = group.Identity() // which saves a warp
 	}
 	return 1 / gauge.Det()
 }
 
+// A finer level is worth a round only while noise is less than this share of the slopes' energy.
+const mostNoise = 0.15
+
 // advance makes the round's stacks the template, and chooses the level of the next.
-func (p *period) advance(total *rounds.Sum, finest int) {
-	old := p.Template
-	w, h, _ := old.Canvas.grid(p.Next)
-	var stacks [2]stack
-	for k, name := range halves {
-		plane := total.Planes[p.key(name)]
-		if plane == nil {
-			plane = make([]float32, 2*w*h)
-		}
-		stacks[k] = stackIn(plane)
-	}
-	for k, end := range []**template{&p.Head, &p.Tail} {
+func (p *period) advance(total *rounds.Sum, stacks [2]register.Stack, e *estimator) {
+	for k, end := range []**register.Template{&p.Head, &p.Tail} {
 		if plane := total.Planes[p.key(ends[k])]; plane != nil {
-			*end = newTemplate(old.Canvas, p.Next, stackIn(plane))
+			*end = register.Stack{Frame: e.Canvas.Frame, Level: p.Next, Data: plane}.Template()
 		}
 	}
 	var noise float64
-	p.Template, noise = pooledTemplate(old.Canvas, p.Next, stacks[0], stacks[1])
-	p.Template.Typical, p.Template.Tumbling = median(total.Lists[p.key("scores")]), old.Tumbling
-	if noise < mostNoise {
-		p.Next = max(p.Next-2, finest)
+	if p.Template, noise = register.Pool(stacks[0], stacks[1], e.Options.Model); noise < mostNoise {
+		p.Next = max(p.Next-2, e.finest())
 	}
-	p.regauge(total)
+	records := p.records(total)
+	scores, clarities := make([]float64, len(records)), make([]float64, len(records))
+	for k, r := range records {
+		scores[k], clarities[k] = r.Score, r.Clarity
+	}
+	p.Typical = register.Quality{Score: median(scores), Clarity: median(clarities)}
+	p.regauge(records, e.Canvas, e.Options.Tumbling)
 }

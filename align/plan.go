@@ -1,130 +1,187 @@
 package align
 
 import (
-	"cmp"
 	"context"
+	"fmt"
+	"math"
 	"slices"
 
+	"github.com/congeal/congeal/figure"
 	"github.com/congeal/congeal/group"
-	"github.com/congeal/congeal/internal/parallel"
 	"github.com/congeal/congeal/item"
+	"github.com/congeal/congeal/raster"
+	"github.com/congeal/congeal/register"
 )
 
-const (
-	surveyed = 12 // items in a survey
-	// A movie is halved at most this often, into periods of no fewer items than this.
-	mostHalvings, shortestPeriod = 5, 6
-)
-
-// A planner reads a few of the items to set up the rounds.
+// A planner reads a few of the items, and makes the decisions that the rounds then keep to.
 type planner struct {
 	ctx       context.Context
 	items     item.Collection
 	source    *source
-	reference int // or -1
-	family    group.Family
-	canvas    canvas
-	twoValued bool
+	reference int          // or -1
+	family    group.Family // the richest that may be taken
+	finer     int          // levels by which the scout level is finer than usual
 }
 
-// read returns the first item in [lo, hi) that has a picture, or nil.
-func (p *planner) read(lo, hi int) (*sample, error) {
-	f := fitters.Get().(*fitter)
-	defer fitters.Put(f)
-	for i := lo; i < hi; i++ {
-		m, err := p.source.image(p.items, i)
-		if err = cmp.Or(err, p.ctx.Err()); err != nil {
-			return nil, err
-		}
-		if m == nil {
-			continue
-		}
-		f.own.show(p.source, m)
-		if f.own.assess(); !f.own.blank() {
-			return &sample{index: i, view: f.own.from(max(scoutLevel(m.W, m.H)-1, 0))}, nil
-		}
-	}
-	return nil, nil
-}
-
-// sample returns items spread over [lo, hi), with the reference among them if it lies there.
-func (p *planner) sample(lo, hi int) ([]*sample, error) {
-	samples := make([]*sample, min(surveyed, hi-lo))
-	err := parallel.For(p.ctx, len(samples), func(k int) (err error) {
-		from, to := lo+k*(hi-lo)/len(samples), lo+(k+1)*(hi-lo)/len(samples)
-		if from <= p.reference && p.reference < to {
-			from = p.reference
-		}
-		samples[k], err = p.read(from, to)
+// plan surveys the items, and decides in turn: at what level their scene shows; whether something fixed
+// to the camera has captured the fit; whether they are views of one scene or members of a class; into
+// how many periods a changing scene must be cut; which family they need; and what their camera adds.
+func (e *estimator) plan(ctx context.Context, items item.Collection, o Options) error {
+	p := &planner{ctx: ctx, items: items, source: &e.Source, reference: e.Reference, family: e.Choice.Richest}
+	if err := p.findVolumes(o.Planar); err != nil {
 		return err
-	})
-	return slices.DeleteFunc(samples, func(m *sample) bool { return m == nil }), err
-}
-
-// chooseCanvas fits the canvas to the sample of median size.
-func (p *planner) chooseCanvas(samples []*sample) {
-	bySize := slices.SortedStableFunc(slices.Values(samples), func(a, b *sample) int { return a.view.w*a.view.h - b.view.w*b.view.h })
-	typical, plain := bySize[len(bySize)/2].view, 0
-	for _, m := range samples {
-		if m.view.plain() {
-			plain++
-		}
 	}
-	p.canvas = newCanvas(typical.w, typical.h, 2*plain > len(samples))
-	p.twoValued = 2*plain > len(samples) && typical.twoValued()
-}
-
-// periods surveys [lo, hi), halving it for as long as its scene changes too much for one template.
-func (p *planner) periods(lo, hi int, samples []*sample, halvings int) ([]*survey, []int, error) {
-	s := &survey{canvas: p.canvas, family: p.family, samples: samples}
-	if k := slices.IndexFunc(samples, func(m *sample) bool { return m.index == p.reference }); k >= 0 {
-		s.seed(k)
-	} else if len(samples) > 0 {
-		s.seed()
-	}
-	changes, err := p.changes(s, hi)
+	s, err := p.firstSurvey()
 	if err != nil {
-		return nil, nil, err
+		return err
 	}
-	if !changes || halvings == mostHalvings || hi-lo < 2*shortestPeriod {
-		return []*survey{s.orTumbling()}, []int{hi}, nil
+	if s, err = p.asPopulation(s.pastTheCamera()); err != nil {
+		return err
 	}
-	var surveys []*survey
-	var limits []int
-	for _, half := range [][2]int{{lo, (lo + hi) / 2}, {(lo + hi) / 2, hi}} {
-		if samples, err = p.sample(half[0], half[1]); err != nil {
-			return nil, nil, err
+	surveys, limits, err := p.periods(0, e.Count, s, 0)
+	if err != nil {
+		return err
+	}
+	surveys = e.Choice.begin(surveys)
+	e.Canvas, e.Common, e.Options = s.canvas, s.canvas.Item, surveys[0].options
+	e.Periods = make([]period, len(surveys))
+	if e.Source.Camera, err = p.learnCamera(surveys, e.finest()); err != nil {
+		return err
+	}
+	e.Source.Sensor = extentOf(s.canvas.Item)
+	if !e.Options.Varied && e.Options.Model == register.Local {
+		e.Source.LineOffset = lineOffsetOf(s.samples)
+	}
+	trace("plan: scout %d %+v %+v structured %.2f", e.Canvas.Scout, surveys[0].options, e.Choice, s.structuredMismatch())
+	for k, s := range surveys {
+		t := s.templateWithout()(nil)
+		e.Options.Repeats = e.Options.Repeats || !s.options.Varied && len(t.Symmetries(s.options)) > 0
+		e.Options.Tumbling = e.Options.Tumbling || s.options.Tumbling
+		e.Periods[k] = period{Index: k, End: limits[k], Template: t, Typical: s.options.Typical, Gauge: group.Identity(), Next: max(e.Canvas.Scout-2, e.finest())}
+		if k > 0 {
+			e.Periods[k].Start = limits[k-1]
 		}
-		more, moreLimits, err := p.periods(half[0], half[1], samples, halvings+1)
-		if err != nil {
-			return nil, nil, err
+		for _, m := range s.samples {
+			if m.index == e.Reference {
+				e.Common = m.geometry
+			}
 		}
-		surveys, limits = append(surveys, more...), append(limits, moreLimits...)
 	}
-	return surveys, limits, nil
+	e.TwoValued = e.Options.Model == register.Uniform && s.samples[0].image.TwoValued()
+	return nil
 }
 
-// changes reports whether the samples that match the seed worst match their own next items clearly better.
-func (p *planner) changes(s *survey, hi int) (bool, error) {
-	const tried = 3
-	if len(s.samples) < 2*tried {
-		return false, nil
+func lineOffsetOf(samples []*sample) float64 {
+	var costs []lineCost
+	for _, m := range samples {
+		costs = append(costs, m.lines...)
 	}
-	worst := slices.SortedStableFunc(slices.Values(s.samples), func(a, b *sample) int { return cmp.Compare(a.Score, b.Score) })[:tried]
-	var better [tried]bool
-	err := parallel.For(p.ctx, tried, func(k int) error {
-		far := worst[k]
-		if far.ok && far.Score > 0.65 {
-			return nil
-		}
-		next, err := p.read(far.index+1, min(far.index+4, hi))
-		if next == nil {
+	return lineOffset(costs)
+}
+
+// fewestSlices is what a stack needs to show a tilt or a shift along z. Thinner ones are averaged, and moved in their plane.
+const fewestSlices = 4
+
+// findVolumes decides from the first readable item whether the items are aligned in three dimensions.
+func (p *planner) findVolumes(planar bool) error {
+	for i := 0; i < p.items.Len() && !planar; i++ {
+		m, err := p.source.image(p.items, i)
+		if err != nil {
 			return err
 		}
-		pair := &survey{canvas: s.canvas, family: simpler(s.family, group.Rigid), samples: []*sample{{view: far.view}, next}}
-		pair.placeOn(0)
-		better[k] = next.ok && far.Score < 0.7*next.Score && next.evidence() > far.evidence()+turnEvidence
-		return nil
-	})
-	return better[0] && better[1] || better[2] && (better[0] || better[1]), err
+		if m != nil {
+			if p.source.Volumes = m.Slices >= fewestSlices; p.source.Volumes && p.family == group.Homography {
+				return fmt.Errorf("%s is a volume, and a homography moves only planes", p.items.Name(i))
+			}
+			break
+		}
+	}
+	return nil
+}
+
+// firstSurvey congeals a sample of all the items, at the coarsest level that shows their scene.
+func (p *planner) firstSurvey() (*survey, error) {
+	// A scout level may have this many cells, and is too coarse if noise leaves its matches under this many standard errors.
+	const mostCells, proof = 256 * 256, 7
+	samples, err := p.sample(0, p.items.Len())
+	if err != nil {
+		return nil, err
+	}
+	if len(samples) == 0 {
+		return nil, fmt.Errorf("there is nothing to align: %s and all the other items are blank or unreadable", p.items.Name(0))
+	}
+	// Noise leaves no border plain, so this spares most movies a look at their style.
+	const plainBorder = 0.8
+	if !p.source.Volumes && medianOf(samples, func(m *sample) float64 { return m.plain }) >= plainBorder && p.styleOf(samples).Kind != figure.Photograph {
+		return p.inkSurvey(nil, false)
+	}
+	if p.source.Stripes = register.FindStripes(middlesOf(samples)); p.source.Stripes != (register.Stripes{}) {
+		if samples, err = p.sample(0, p.items.Len()); err != nil {
+			return nil, err
+		}
+	}
+	var best *survey
+	for {
+		s := p.newSurvey(samples)
+		finest := s.canvas.Scout == 0 || s.canvas.Level(s.canvas.Scout-1).Len() > mostCells
+		if finest || !s.aliased(s.canvas.Scout) {
+			if s = s.seeded(); best == nil || s.mostMatch() && s.withinNoise() {
+				best = s
+			}
+			if finest || s.mostMatch() && (!s.withinNoise() || s.typical().Score > 0.5 || medianOf(s.matched(), func(m *sample) float64 { return m.Score * math.Sqrt(m.Samples) }) > proof) {
+				p.finer = register.NewFrame(best.canvas.Extent).Scout - best.canvas.Scout
+				return best, nil
+			}
+		}
+		p.finer++
+		if samples, err = p.sample(0, p.items.Len()); err != nil {
+			return nil, err
+		}
+	}
+}
+
+// newSurvey fits a canvas to the sample of median size.
+func (p *planner) newSurvey(samples []*sample) *survey {
+	bySize := slices.SortedStableFunc(slices.Values(samples), func(a, b *sample) int { return a.raw.Full.Len() - b.raw.Full.Len() })
+	ink := p.source.Grounded || p.source.Ink != nil
+	s := &survey{canvas: newCanvas(bySize[len(bySize)/2].geometry, ink), options: register.Options{Family: p.family}, richest: p.family, samples: samples}
+	if ink {
+		s.options.Model = register.Uniform
+		return s
+	}
+	if c := &s.canvas; p.finer > 0 || c.Coarsest > c.Scout && s.aliased(c.Coarsest) {
+		c.Scout -= p.finer
+		c.Coarsest = c.Scout
+	}
+	s.measureNoise()
+	return s
+}
+
+// styleOf looks at the samples as they came.
+func (p *planner) styleOf(samples []*sample) figure.Style {
+	var pictures []*raster.Image
+	for _, m := range samples {
+		if picture, _ := p.source.image(p.items, m.index); picture != nil { // it was read once already
+			pictures = append(pictures, picture)
+		}
+	}
+	return figure.Survey(pictures...)
+}
+
+// inkSurvey reads the items from now on as objects on a plain ground, or with a style as ink on paper, and congeals a sample of them.
+func (p *planner) inkSurvey(style *figure.Style, varied bool) (*survey, error) {
+	p.source.Grounded, p.source.Ink, p.source.Stripes, p.finer = style == nil, style, register.Stripes{}, 0
+	samples, err := p.sample(0, p.items.Len())
+	if err != nil {
+		return nil, err
+	}
+	if len(samples) == 0 {
+		return nil, fmt.Errorf("there is nothing to align: %s and all the other items are blank", p.items.Name(0))
+	}
+	s := p.newSurvey(samples)
+	s.options.Varied = true // until they prove alike: a glyph that matches poorly is not searched for
+	if s = s.seeded(); !varied && !s.differs() {
+		s.options.Varied = false
+	}
+	return s, nil
 }

@@ -1,91 +1,94 @@
 package align
 
 import (
+	"fmt"
 	"math"
 
 	"github.com/congeal/congeal/internal/parallel"
 	"github.com/congeal/congeal/raster"
+	"github.com/congeal/congeal/register"
 	"github.com/congeal/congeal/rounds"
 )
 
 const (
-	mostRefinements, mostSharpenings = 10, 12
-	// Refining ends when items move less than this root mean square, in pixels of the template,
+	mostRefinements, mostSharpenings = 11, 12
+	// Refining ends when items move less than this root mean square, in cells of the template,
 	// or when a round lowers the objective by less than this share.
 	restingMove, leastProgress = 0.1, 0.02
-	// A finer level is worth a round only while noise is less than this share of the slopes' energy.
-	mostNoise = 0.15
-	// workingPixels bounds the pixels of all periods' templates together.
-	workingPixels, entropyPixels = 1 << 22, 1 << 18
+	// workingCells bounds the cells of all periods' templates together, and templateCells those of one.
+	workingCells, templateCells, entropyCells = 1 << 22, 1 << 21, 1 << 18
 )
 
 // Reduce implements [rounds.Estimator].
 func (e *estimator) Reduce(total *rounds.Sum) error {
 	e.Round, e.InPhase = e.Round+1, e.InPhase+1
-	if e.Phase == averaging {
-		e.Average.finish(total)
-		e.Phase = finished
-		return nil
-	}
 	matched := total.Number("matched")
 	switch {
+	case e.Phase == averaging:
+		e.Average.finish(total)
+		e.Phase = finished
 	case matched == 0:
 		e.Phase = finished
 	case e.Phase == joining:
-		e.History = append(e.History, total.Number("mismatch")/matched)
-		e.conclude()
-	case e.Phase == tallying || e.Phase == sharpening:
-		e.reduceEntropy(total)
-	default:
-		e.History = append(e.History, total.Number("mismatch")/matched)
+		e.note(total.Number("mismatch") / matched)
+		e.conclude(total)
+	case e.Phase == refining:
+		e.note(total.Number("mismatch") / matched)
 		e.reduceVariance(total, math.Sqrt(total.Number("moved")/matched))
+	default:
+		e.reduceEntropy(total)
 	}
 	return nil
+}
+
+// note adds the objective of the round that has just ended to the history.
+func (e *estimator) note(objective float64) {
+	stage := fmt.Sprintf("%s, 1/%.0f size", e.Options.Family, e.Canvas.cell(e.Periods[0].Template.Level))
+	e.History, e.Stages = append(e.History, objective), append(e.Stages, stage)
 }
 
 func (e *estimator) enter(next phase) { e.Phase, e.InPhase = next, 0 }
 
 // finest returns the finest level that a template may have.
 func (e *estimator) finest() int {
-	c, pixels := e.Periods[0].Template.Canvas, workingPixels
+	cells := workingCells
 	if e.Objective == Entropy {
-		pixels = entropyPixels
+		cells = entropyCells
 	}
-	return min(levelFor(c.W, c.H, min(pixels/len(e.Periods), 1<<21)), c.scout())
+	return min(register.LevelFor(e.Canvas.Extent, min(cells/len(e.Periods), templateCells)), e.Canvas.Scout)
 }
 
 // reduceVariance makes the next templates, and decides whether they are worth another round.
 func (e *estimator) reduceVariance(total *rounds.Sum, moved float64) {
-	deepened, finest := false, e.finest()
-	for _, p := range e.Periods {
-		deepened = deepened || p.Next < p.Template.Level
+	deepened, stacks := false, make([][2]register.Stack, len(e.Periods))
+	for k := range e.Periods {
+		p := &e.Periods[k]
+		deepened, stacks[k] = deepened || p.Next < p.Template.Level, [2]register.Stack{p.stack(total, halves[0]), p.stack(total, halves[1])}
 	}
-	parallel.Each(len(e.Periods), func(k int) { e.Periods[k].advance(total, finest) })
-	family := e.Family
-	if e.Auto {
-		e.Family = ballot(total.Vector("ballot", ballotSize)).winner(family)
+	parallel.Each(len(e.Periods), func(k int) { e.Periods[k].advance(total, stacks[k], e) })
+	before := e.Choice
+	if votes := tally(total.Vector("tally", tallySize)); votes[0] > 0 {
+		e.Choice.update(votes, e.Canvas.Dim(), e.Options.Varied)
 	}
-	if e.Phase == locating {
-		e.enter(refining)
-		return
-	}
-	scout := e.Periods[0].Template.Level == e.Periods[0].Template.Canvas.scout()
-	resting := moved < restingMove || (scout || e.InPhase > 2) && e.stalled(leastProgress)
-	if !resting || deepened || e.Family != family {
+	scout := e.Periods[0].Template.Level == e.Canvas.Scout
+	resting := e.InPhase > 1 && (moved < restingMove || (scout || e.InPhase > 3) && e.stalled(leastProgress))
+	trace("round %d moved %.3f level %d %v %.1f", e.Round, moved, e.Periods[0].Template.Level, e.Choice, total.Vector("tally", tallySize)[:19])
+	if !resting || deepened || e.Choice.Family != before.Family || before.Held&^e.Choice.Held != 0 {
 		if e.InPhase < mostRefinements {
+			e.Options.Family, e.Options.Held = e.Choice.Family, e.Choice.Held
 			return
 		}
 		e.Stop = RoundLimit
 	}
-	if e.Objective == Entropy {
-		e.History, e.Stop = nil, Converged
-		for k := range e.Periods {
-			e.Periods[k].Stacks = newStacks(e.Periods[k].Template, e.TwoValued)
-		}
-		e.enter(tallying)
+	if e.Objective != Entropy {
+		e.fixFrames(total)
 		return
 	}
-	e.fixFrames(total)
+	e.History, e.Stages, e.Stop = nil, nil, Converged
+	for k := range e.Periods {
+		e.Periods[k].Entropy = register.NewEntropy(e.Periods[k].Template, e.TwoValued)
+	}
+	e.enter(tallying)
 }
 
 // stalled reports whether the last round lowered the objective by less than the given share.
@@ -94,17 +97,19 @@ func (e *estimator) stalled(share float64) bool {
 	return n > 1 && e.History[n-1] > (1-share)*e.History[n-2]
 }
 
+// reduceEntropy takes the next costs from the counts. The objective is the entropy of a cell of a typical item.
 func (e *estimator) reduceEntropy(total *rounds.Sum) {
 	var entropy float64
 	for k := range e.Periods {
 		p := &e.Periods[k]
-		entropy += p.Stacks.update(total, p.key) * p.regauge(total) / float64(len(e.Periods))
+		p.Entropy.Update(total.Plane(p.key("counts"), len(p.Template.Mean.Pix)*p.Entropy.Bins))
+		area := p.regauge(p.records(total), e.Canvas, e.Options.Tumbling)
+		entropy += p.Entropy.Total * area / float64(extentOf(e.Canvas.Item).Level(p.Template.Level).Len()*len(e.Periods))
 	}
-	e.History = append(e.History, entropy)
-	switch {
+	switch e.note(entropy); {
 	case e.Phase == tallying:
 		e.enter(sharpening)
-	case e.InPhase > 3 && e.stalled(0.002):
+	case e.InPhase > 3 && e.stalled(leastProgress/10):
 		e.fixFrames(total)
 	case e.InPhase == mostSharpenings:
 		e.Stop = RoundLimit
@@ -112,11 +117,11 @@ func (e *estimator) reduceEntropy(total *rounds.Sum) {
 	}
 }
 
-// conclude goes on to the means, if they are wanted.
-func (e *estimator) conclude() {
+// average goes on to the means, if they are wanted.
+func (e *estimator) average() {
 	if e.enter(finished); e.Means {
-		e.Average = average{W: e.Width, H: e.Height, Interpolation: raster.Spline}
-		if e.Periods[0].Template.Canvas.Plain {
+		e.Average = average{Frame: e.Common, Interpolation: raster.Spline}
+		if e.Options.Model == register.Uniform {
 			e.Average.Interpolation = raster.Cubic
 		}
 		e.enter(averaging)

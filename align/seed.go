@@ -4,91 +4,120 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"github.com/congeal/congeal/group"
+	"github.com/congeal/congeal/register"
 )
 
-// probes is how many samples are tried at every turn, to learn whether the items are turned at all.
+// probes is how many samples are searched for with nothing to go by, to learn what is typical.
 const probes = 3
 
-// seed places the samples on one of them, or failing that on their plain mean. The samples at the given
-// places are tried first. A seed that is matched only loosely may be spoilt, so others are then tried too.
-func (s *survey) seed(first ...int) {
+// seeded returns the survey begun anew: with its samples placed on one of them or, failing that, on their plain
+// mean, and then congealed. A seed that is matched only loosely may be spoilt, so others are then tried too.
+func (s *survey) seeded() *survey {
 	const closeMatch = 0.9
-	n, best := len(s.samples), (*survey)(nil)
-	for _, k := range slices.Concat(first, s.byPromise(n/2, n/5, n-1-n/5), []int{-1}) {
+	var best *survey
+	n := len(s.samples)
+	for _, k := range append(s.byPromise(n/2, n/5, n-1-n/5), -1) {
 		if k < 0 && best.mostMatch() {
 			break
 		}
-		if s.placeOn(k); best == nil || s.surpasses(best) {
-			best = s.clone()
+		tried := s.clone()
+		if tried.placeOn(k); best == nil || tried.surpasses(best) {
+			best = tried
 		}
-		if s.mostMatch() && (median(s.scores()) > closeMatch || s.canvas.Plain) {
+		if best.mostMatch() && (best.typical().Score > closeMatch || s.options.Model == register.Uniform || best.withinNoise()) {
 			break
 		}
 	}
-	for k, m := range s.samples {
-		*m = *best.samples[k]
-	}
+	best.options.Typical = best.typical()
+	best.options.Tumbling = s.options.Tumbling || best.agreement() < looseAgreement
+	best.settle(false)
+	best.dump("seeded")
+	return best
 }
 
 // byPromise sorts some samples by how well their neighbours match them with no search. That is
 // far quicker than finding out from a full placement that a seed is spoilt.
 func (s *survey) byPromise(places ...int) []int {
-	promise := make([]float64, len(s.samples))
-	if len(s.samples) < 2*probes {
+	if places = slices.Compact(places); len(s.samples) < 2*probes {
 		return places
 	}
+	promise := make([]float64, len(s.samples))
 	for _, k := range places {
 		t, next := s.templateOf(k), slices.Concat(s.samples[k+1:], s.samples)[:probes]
-		each(next, func(f *fitter, m *sample) {
-			f.aim(t, m.view, s.family)
-			m.match = f.approach(f.home)
+		each(next, func(m *sample) {
+			solver := register.NewSolver(t, m.image, s.options)
+			defer solver.Release()
+			m.Fit = solver.Approach(register.At(s.canvas.homes(m.geometry, s.options.Family)[0]))
 		})
 		for _, m := range next {
-			promise[k] += m.evidence()
+			promise[k] += m.Evidence
 		}
 	}
 	slices.SortStableFunc(places, func(a, b int) int { return cmp.Compare(promise[b], promise[a]) })
 	return places
 }
 
-// templateOf lays sample k at home, and returns a template of it alone.
-func (s *survey) templateOf(k int) *template {
-	each(s.samples[k:k+1], s.layAtHome)
-	return newTemplate(s.canvas, s.canvas.scout(), s.samples[k].share)
+// layAtHome makes a sample's share its picture as it stands.
+func (s *survey) layAtHome(m *sample) {
+	m.Fit, m.ok, m.estimates = register.At(s.canvas.homes(m.geometry, s.options.Family)[0]), true, nil
+	m.Gain, m.Score = 1, 1
+	s.lay(m)
 }
 
-func (s *survey) mostMatch() bool { return 3*s.matched() > 2*len(s.samples) }
+// templateOf lays sample k at home, and returns a template of it alone.
+func (s *survey) templateOf(k int) *register.Template {
+	s.layAtHome(s.samples[k])
+	t := s.samples[k].share.Template()
+	t.Grain = s.grain(1)
+	return t
+}
 
 // surpasses reports whether more samples match, or if most do in both, whether they match more clearly.
 func (s *survey) surpasses(other *survey) bool {
 	if !s.mostMatch() || !other.mostMatch() {
-		return s.matched() > other.matched()
+		return len(s.matched()) > len(other.matched())
 	}
-	var lead float64
-	for k, m := range s.samples {
-		lead += m.evidence() - other.samples[k].evidence()
-	}
-	return lead > 0
+	return s.evidence() > other.evidence()
 }
 
 // placeOn locates the others on sample k, or with k < 0 each sample on the plain mean of the rest.
 func (s *survey) placeOn(k int) {
-	if k < 0 {
+	if s.options.Typical = (register.Quality{}); k < 0 {
+		const blurredScore = 0.3 // what an item scores against a mean of items that are not aligned
 		each(s.samples, s.layAtHome)
-		s.congeal(0.3, false)
+		s.options.Typical.Score = blurredScore
+		s.congeal(true)
 		return
 	}
-	t := s.templateOf(k)
-	t.Tumbling = s.tumbling
+	t, o := s.templateOf(k), s.options
 	others := slices.Delete(slices.Clone(s.samples), k, k+1)
 	probed := others[:min(probes, len(others))]
-	place := func(f *fitter, m *sample) { s.place(f, m, t) }
+	place := func(m *sample) { s.place(m, t, o, true) }
 	each(probed, place)
-	if !slices.ContainsFunc(probed, func(m *sample) bool { return !m.ok || math.Abs(m.angle()) > math.Pi/6 }) {
-		t.Typical = 0 // the best probe's, since the others may be misplaced
-		for _, m := range probed {
-			t.Typical = max(t.Typical, m.Score)
+	if !slices.ContainsFunc(probed, func(m *sample) bool { return !m.ok || s.canvas.Motion(m.Pose, m.Home).Angle() > math.Pi/6 }) {
+		for _, m := range probed { // the best probe's, since the others may be misplaced
+			o.Typical = register.Quality{Score: max(o.Typical.Score, m.Score), Clarity: max(o.Typical.Clarity, m.Clarity)}
 		}
 	}
 	each(others[len(probed):], place)
+	if len(others) > 0 { // the seed is as good as its matches
+		best := slices.MaxFunc(others, func(a, b *sample) int { return cmp.Compare(a.Evidence, b.Evidence) })
+		seed := s.samples[k]
+		seed.Quality, seed.Samples, seed.Evidence = best.Quality, best.Samples, best.Evidence
+	}
+}
+
+// Twelve random axes agree better than these about once in 40 and once in 500 times.
+const looseAgreement, clearAgreement = 0.55, 0.7
+
+// agreement runs from 0, for samples with no upright, to 1. Their turns are doubled, since some may just be upside down.
+func (s *survey) agreement() float64 {
+	turns := s.motions()
+	for k, motion := range turns {
+		turns[k] = motion.Turn().Mul(motion.Turn())
+	}
+	_, agreement := group.MedoidTurn(turns, 2)
+	return agreement
 }

@@ -1,162 +1,163 @@
 package align
 
 import (
+	"math"
 	"slices"
 
 	"github.com/congeal/congeal/group"
 	"github.com/congeal/congeal/internal/parallel"
+	"github.com/congeal/congeal/internal/simd"
+	"github.com/congeal/congeal/register"
 )
 
-// A survey congeals a few items at the scout level, to give the first round a sharp template.
+// A survey congeals a few items at the scout level. It is quick enough to be run under several
+// hypotheses, and the best gives the first round its template and its options.
 type survey struct {
-	canvas   canvas
-	family   group.Family
-	samples  []*sample // none of them blank
-	tumbling bool
-}
-
-// A sample is one item of a survey.
-type sample struct {
-	index int
-	view  *view
-	home  group.Transform
-	match
-	ok     bool
-	share  stack // what it adds to the template
-	ballot ballot
+	canvas  canvas
+	options register.Options
+	richest group.Family     // whose generators the samples estimate
+	samples []*sample        // none of them blank
+	camera  *register.Camera // what is taken out of them, or nil
+	// The variances at the scout level of the white noise that is new in each item, and of that which is the same in all.
+	noise, pattern float32
 }
 
 func (s *survey) clone() *survey {
 	c := *s
 	c.samples = nil
 	for _, m := range s.samples {
-		copied := *m
-		c.samples = append(c.samples, &copied)
+		c.samples = append(c.samples, new(*m))
 	}
 	return &c
 }
 
-func (s *survey) matched() int { return len(s.scores()) }
+func (s *survey) matched() []*sample {
+	return slices.DeleteFunc(slices.Clone(s.samples), func(m *sample) bool { return !m.ok })
+}
 
-func (s *survey) scores() (scores []float64) {
+func (s *survey) mostMatch() bool { return 3*len(s.matched()) > 2*len(s.samples) }
+
+// typical returns the median quality of the samples that matched.
+func (s *survey) typical() register.Quality {
+	ok := s.matched()
+	return register.Quality{Score: medianOf(ok, func(m *sample) float64 { return m.Score }), Clarity: medianOf(ok, func(m *sample) float64 { return m.Clarity })}
+}
+
+// evidence returns the total of the samples'.
+func (s *survey) evidence() (nats float64) {
 	for _, m := range s.samples {
-		if m.ok {
-			scores = append(scores, m.Score)
-		}
+		nats += max(m.Evidence, 0)
 	}
-	return scores
+	return nats
 }
 
 // each calls work for the samples, on all cores.
-func each(samples []*sample, work func(f *fitter, m *sample)) {
-	parallel.Each(len(samples), func(k int) {
-		f := fitters.Get().(*fitter)
-		defer fitters.Put(f)
-		work(f, samples[k])
-	})
+func each(samples []*sample, work func(m *sample)) {
+	parallel.Each(len(samples), func(k int) { work(samples[k]) })
 }
 
-// layAtHome makes a sample's share its picture as it stands.
-func (s *survey) layAtHome(f *fitter, m *sample) {
-	m.home, m.share, m.ok, m.ballot = s.canvas.homeOf(m.view), newStack(s.canvas, s.canvas.scout()), true, nil
-	m.match = match{Pose: m.home, Score: 1}
-	f.lay(m.share, s.canvas, m.view, m.home)
+// lay makes a sample's share its picture at its pose.
+func (s *survey) lay(m *sample) {
+	m.share = register.NewStack(s.canvas.Frame, s.canvas.Scout)
+	m.share.Lay(m.image, m.Pose)
 }
 
-// angle returns the sample's turn from home.
-func (m *sample) angle() float64 { return turnOf(m.Pose, m.home) }
-
-// place locates a sample afresh.
-func (s *survey) place(f *fitter, m *sample, t *template) {
-	f.aim(t, m.view, s.family)
-	found := f.locate()
-	m.home = f.home
-	s.keep(f, m, found)
-}
-
-// keep takes a last step from the match, and records the sample's share and vote.
-func (s *survey) keep(f *fitter, m *sample, found match) {
-	m.match = f.descend(found, s.canvas.scout(), 1)
-	m.share, m.ballot = newStack(s.canvas, s.canvas.scout()), make(ballot, ballotSize)
-	if m.ok = f.template.accepts(m.match); m.ok {
-		f.vote(m.ballot)
-		f.addTo(m.share, s.canvas.scout(), m.view, m.match)
+// templateWithout returns the mean of the samples that matched, but for one, which may be nil.
+// An item would match its own ghost, wherever that lay.
+func (s *survey) templateWithout() func(*sample) *register.Template {
+	total, ok := register.NewStack(s.canvas.Frame, s.canvas.Scout), s.matched()
+	for _, m := range ok {
+		simd.AddScaled(total.Data, 1, m.share.Data)
+	}
+	return func(m *sample) *register.Template {
+		others, count := total, len(ok)
+		if m != nil && m.ok && count > 1 {
+			others.Data, count = slices.Clone(total.Data), count-1
+			simd.AddScaled(others.Data, -1, m.share.Data)
+		}
+		t := others.Template()
+		t.Grain = s.grain(count)
+		return t
 	}
 }
 
-// total returns the stack of the samples that matched.
-func (s *survey) total() stack {
-	total := newStack(s.canvas, s.canvas.scout())
-	for _, m := range s.samples {
-		if m.ok {
-			total.add(1, m.share)
-		}
+// place fits a sample to a template, afresh or from its pose, and records its share and estimates.
+func (s *survey) place(m *sample, t *register.Template, o register.Options, afresh bool) {
+	solver := register.NewSolver(t, m.image, o)
+	defer solver.Release()
+	if afresh {
+		m.Fit = solver.Locate(s.canvas.homes(m.geometry, o.Family)...)
+	} else {
+		m.Gain = 0
 	}
-	return total
+	m.Fit = solver.Descend(m.Fit, s.canvas.Scout, 2)
+	m.share, m.estimates = register.NewStack(s.canvas.Frame, s.canvas.Scout), nil
+	if m.ok = trusts(o, m.Fit); m.ok {
+		m.precision, m.estimates = solver.Precision(m.Fit), solver.Estimates(s.richest)
+		solver.AddTo(m.share, m.Fit)
+	}
 }
 
-// congeal improves each sample against the mean of the others. It searches again for those
-// that failed or are in doubt, or afresh for all.
-func (s *survey) congeal(typical float64, afresh bool) {
-	total, alone := s.total(), s.matched() == 1
-	each(s.samples, func(f *fitter, m *sample) {
-		if m.ok && alone {
-			return
-		}
-		others := stack{slices.Clone(total.sum), slices.Clone(total.cover)}
-		if m.ok {
-			others.add(-1, m.share)
-		}
-		t := newTemplate(s.canvas, s.canvas.scout(), others)
-		t.Typical, t.Tumbling = typical, s.tumbling
-		if afresh || !m.ok || t.doubts(m.match) {
-			s.place(f, m, t)
-			return
-		}
-		f.aim(t, m.view, s.family)
-		f.home = m.home
-		s.keep(f, m, f.descend(match{Pose: m.Pose}, s.canvas.scout(), 2))
-	})
+// trusts reports whether an item may shape the template. One that is merely a cell of a lattice off does no harm there.
+func trusts(o register.Options, f register.Fit) bool {
+	return o.Accepts(f) && !(f.Rivalled && o.Typical.Score > 0 && o.Doubts(f))
 }
 
-// recentre moves the working frame to the samples' mean pose, and confines them to the survey's family.
-func (s *survey) recentre() {
-	var fromHome []group.Transform
-	for _, m := range s.samples {
-		if m.ok {
-			m.Pose = s.canvas.nearest(s.family, m.Pose, m.home)
-			fromHome = append(fromHome, m.home.Inverse().Mul(m.Pose))
-		}
-	}
-	gauge := s.canvas.gauge(fromHome)
-	each(s.samples, func(f *fitter, m *sample) {
-		if m.ok {
-			m.Pose, m.share = m.Pose.Mul(gauge), newStack(s.canvas, s.canvas.scout())
-			f.lay(m.share, s.canvas, m.view, m.Pose)
+// congeal improves each sample against the mean of the others. It searches again for those that failed or are in doubt, or afresh for all.
+func (s *survey) congeal(afresh bool) {
+	without, alone := s.templateWithout(), len(s.matched()) == 1
+	each(s.samples, func(m *sample) {
+		if !m.ok || !alone {
+			s.place(m, without(m), s.options, afresh || !m.ok || s.options.Doubts(m.Fit))
 		}
 	})
+	s.options.Typical = s.typical()
 }
 
-// finish congeals the seeded samples, adds their votes to the ballot, and returns their template.
-func (s *survey) finish(votes ballot) *template {
-	s.tumbling = s.tumbling || s.agreement() < looseAgreement
-	s.recentre()
-	s.congeal(median(s.scores()), false)
-	t := newTemplate(s.canvas, s.canvas.scout(), s.total())
-	t.Typical, t.Tumbling = median(s.scores()), s.tumbling
-	for _, m := range s.samples {
-		for k, v := range m.ballot {
-			votes[k] += v
+// motions returns the ways of the samples that matched from their homes.
+func (s *survey) motions() (motions []group.Transform) {
+	for _, m := range s.matched() {
+		motions = append(motions, s.canvas.Motion(m.Pose, m.Home))
+	}
+	return motions
+}
+
+// settle confines the samples to the survey's family, moves the working frame to their mean pose, and congeals them there.
+func (s *survey) settle(afresh bool) {
+	for _, m := range s.matched() {
+		m.Pose = s.canvas.Confine(s.options.Family, m.Fit)
+	}
+	gauge := s.canvas.gauge(s.motions())
+	each(s.matched(), func(m *sample) {
+		m.Pose = m.Pose.Mul(gauge)
+		s.lay(m)
+	})
+	s.congeal(afresh)
+}
+
+// judge scores each sample that matched against the mean of the others, where it lies. It returns
+// the tiles' mean clarities, which are NaN where few of the samples reach.
+func (s *survey) judge() (clarities []float64) {
+	ok := s.matched()
+	each(ok, s.lay)
+	without, all := s.templateWithout(), [][]float64(nil)
+	for _, m := range ok {
+		solver := register.NewSolver(without(m), m.image, s.options)
+		m.Gain = 0
+		m.Fit = solver.Judge(m.Fit)
+		all = append(all, solver.Clarities())
+		solver.Release()
+	}
+	for k := 0; len(all) > 0 && k < len(all[0]); k++ {
+		var sum, count float64
+		for _, own := range all {
+			if !math.IsNaN(own[k]) {
+				sum, count = sum+own[k], count+1
+			}
+		}
+		if clarities = append(clarities, sum/count); count < 0.75*float64(len(all)) {
+			clarities[k] = math.NaN()
 		}
 	}
-	return t
-}
-
-// median returns the lower median, or 1 of nothing. It sorts the values.
-func median(values []float64) float64 {
-	if len(values) == 0 {
-		return 1
-	}
-	slices.Sort(values)
-	return values[(len(values)-1)/2]
+	return clarities
 }

@@ -37,6 +37,8 @@ type comparison struct {
 	meanWeight float32
 	// slip is the variance, in cells², of how far the tiles have moved by themselves.
 	slip float32
+	// voters is how many tiles of equal weight would decide the pose as well.
+	voters float32
 }
 
 // A misfit is one tile's residual r.
@@ -200,13 +202,13 @@ func (m *misfit) clarity(spread, precision float32) float32 {
 // Mismatch returns the share of the item's local contrast that the template does not explain.
 func (q Quality) Mismatch() float64 { return 1 - max(q.Score, 0)*max(q.Score, 0) }
 
-// Clarities adds each tile's clarity in the last comparison to sums, which it returns, grown if need be.
-func (s *Solver) Clarities(sums []float64) []float64 {
-	sums = append(sums, make([]float64, len(s.tiles)-len(sums))...)
+// Clarities returns each tile's clarity in the last comparison, or NaN if the item does not show it.
+func (s *Solver) Clarities() []float64 {
+	clarities := slices.Repeat([]float64{math.NaN()}, len(s.tiles))
 	for k := range s.tiles {
 		if t, m := &s.tiles[k], &s.misfits[k]; m.perN > 0 {
-			sums[k] += float64(m.clarity(abs32(t.JJ-t.J*t.J*m.perN), s.level.precision[k]))
+			clarities[k] = float64(m.clarity(abs32(t.JJ-t.J*t.J*m.perN), s.level.precision[k]))
 		}
 	}
-	return sums
+	return clarities
 }

@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/congeal/congeal/group"
 	"github.com/congeal/congeal/raster"
 )
@@ -11,8 +13,8 @@ import (
 // A Frame is the space of a template: its extent at level 0, and the level to start from.
 type Frame struct {
 	raster.Extent
-	// Scout is the level at which items are found and scored.
-	Scout int
+	// Scout is the level at which items are found and scored. A descent from far away begins at Coarsest.
+	Scout, Coarsest int
 }
 
 // shortestSide is the fewest cells along x or y that a level may have.
@@ -20,10 +22,11 @@ const shortestSide = 12
 
 // NewFrame returns a frame whose scout level is 40 to 80 pixels across, or 16 to 32 voxels.
 func NewFrame(e raster.Extent) Frame {
+	scout := LevelFor(e, 80*80)
 	if e.D > 1 {
-		return Frame{e, LevelFor(e, 32*32*32)}
+		scout = LevelFor(e, 32*32*32)
 	}
-	return Frame{e, LevelFor(e, 80*80)}
+	return Frame{e, scout, min(scout+1, LevelFor(e, 0))}
 }
 
 // LevelFor returns the first level of e with at most the given cells, or else the coarsest.
@@ -33,9 +36,6 @@ func LevelFor(e raster.Extent, cells int) (l int) {
 	}
 	return l
 }
-
-// coarsest is where a descent from far away begins.
-func (f Frame) coarsest() int { return min(f.Scout+1, LevelFor(f.Extent, 0)) }
 
 // Grid returns the extent of a template's grids at level l, which is padded to whole tiles and vectors.
 func (f Frame) Grid(l int) raster.Extent {
@@ -146,6 +146,19 @@ func (f Frame) Motion(pose, home group.Transform) group.Transform {
 func (f Frame) Moved(pose, motion group.Transform) group.Transform {
 	units := f.Units()
 	return pose.Mul(units.Inverse().Mul(motion).Mul(units))
+}
+
+// Reach returns the root mean square distance of some tiles of the scout level from their centroid, in radii.
+func (f Frame) Reach(tiles []int) float64 {
+	monomials, squared := tileMonomials(f, f.Grid(f.Scout), f.tileSide(f.Scout)), 0.0
+	for axis := range f.Dim() {
+		places := make([]float64, len(tiles))
+		for i, k := range tiles {
+			places[i] = float64(monomials[(1+axis)*len(monomials)/mostMonomials+k])
+		}
+		squared += stat.PopVariance(places, nil)
+	}
+	return math.Sqrt(squared)
 }
 
 // Origin returns as many zeros as the frame has dimensions: its centre in [Frame.Units].

@@ -20,7 +20,9 @@ const (
 	// followed is how many of a sweep's poses are descended from.
 	followed = 8
 	// Interpolation alone changes the clarity of equally good poses by this much.
-	clarityTolerance = 0.1
+	clarityTolerance = 0.4
+	// Once a sweep has found the best pose again, peaks under this share of its height are not followed.
+	lesserPeak = 0.7
 )
 
 // The stages of a search, cheapest first.
@@ -37,7 +39,9 @@ const (
 func (t *Template) sweep(stage int) *Sweep {
 	cached, f := &t.sweeps[stage], t.Frame
 	cached.once.Do(func() {
-		coarse, l := min(LevelFor(f.Extent, 42*42*min(f.D, 5)), f.coarsest()), f.Scout
+		// All turns are tried on small levels only, however fine the scout level is.
+		fine, l := max(f.Scout, NewFrame(f.Extent).Scout), f.Scout
+		coarse := max(min(LevelFor(f.Extent, 42*42*min(f.D, 5)), f.Coarsest), fine)
 		guesses := []group.Transform{group.Identity()}
 		switch {
 		case stage == leans:
@@ -46,10 +50,10 @@ func (t *Template) sweep(stage int) *Sweep {
 			l, guesses = coarse, Turns(f, coarse, math.Pi)
 		case stage == fineTurns && f.D > 1:
 			l, guesses = coarse, spatialTurns(400)
-		case stage == fineTurns && coarse == f.Scout:
+		case stage == fineTurns && coarse == fine:
 			return
 		case stage == fineTurns:
-			guesses = Turns(f, l, math.Pi)
+			l, guesses = fine, Turns(f, fine, math.Pi)
 		case stage == zooms:
 			for k := range 16 {
 				guesses = append(guesses, group.Scale(math.Exp(float64((k/2+1)*(k%2*2-1))*0.09), f.Dim()))
@@ -140,12 +144,18 @@ func (s *Solver) Reconsider(best Fit) Fit {
 		if !wanted || s.template.sweep(stage) == nil {
 			continue
 		}
-		for _, pose := range s.Search(s.template.sweep(stage), best.Home, followed) {
-			if !slices.ContainsFunc(tried, func(f Fit) bool { return !apart(f.Pose, pose) }) {
-				f := s.Approach(Fit{Pose: pose, Home: best.Home})
+		sweep, bar := s.template.sweep(stage), float32(0)
+		poses, heights := s.peaks(sweep, best.Home, followed)
+		for k := 0; k < len(poses) && heights[k] > bar; k++ {
+			f := best
+			if frame.Distance(best.Pose, poses[k])*frame.Pixel(0) > sweep.window.Spacing[0] {
+				f = s.Approach(Fit{Pose: poses[k], Home: best.Home})
 				if tried = append(tried, f); s.prefers(f, best, needed) {
-					best, needed = f, 0 // a pose that was searched for has no head start on the next
+					best, needed = f, min(needed, 1) // a pose that was searched for has no head start on the next
 				}
+			}
+			if !apart(f.Pose, best.Pose) && best.BeatsChance() {
+				bar = max(bar, lesserPeak*heights[k])
 			}
 			if !s.Repeats && !s.Varied && !s.Doubts(best) {
 				break
@@ -169,9 +179,7 @@ func (s *Solver) wants(stage int, best Fit) (needed float64, wanted bool) {
 		wanted = wanted && best.Evidence*(s.typical().Clarity/max(best.Clarity, 1e-3)-1) > needed
 	}
 	turning, zooming := s.Family != group.Translation, Simpler(s.Family, group.Rigid) != s.Family
-	// The dearest stages need more than a doubt that only comes of not knowing what is typical.
-	const poorScore = 0.7
-	badly := wanted && (s.Typical.Score > 0 && s.template.Frame.D == 1 || best.Score < poorScore*s.typical().Score || !s.Accepts(best))
+	badly := wanted && s.weak(best)
 	switch stage {
 	case shifts:
 		return needed, wanted || s.Repeats
@@ -183,6 +191,15 @@ func (s *Solver) wants(stage int, best Fit) (needed float64, wanted bool) {
 		return needed, turning && (badly || s.Tumbling && s.Repeats)
 	}
 	return needed, zooming && badly && !s.Varied
+}
+
+// weak reports whether a fit that is in doubt might be no match at all. Only then are the dearest stages tried.
+func (o Options) weak(f Fit) bool {
+	const poorScore, poorClarity, proof = 0.7, 0.5, 12 // of the typical; standard errors
+	if o.Typical.Score == 0 {
+		return f.Score < poorScore && f.Score*math.Sqrt(f.Samples) < proof
+	}
+	return !o.Accepts(f) || f.Score < poorScore*o.Typical.Score || f.Clarity < poorClarity*o.Typical.Clarity
 }
 
 // prefers reports whether a pose that was searched for should replace the best so far.
@@ -197,12 +214,12 @@ func (s *Solver) prefers(f, best Fit, needed float64) bool {
 }
 
 // rivals reports whether f, at a distant pose, is about as likely as the best. A best that
-// is in doubt may itself be chance, so it must have twice the evidence.
+// is weak may itself be chance, so it must have twice the evidence.
 func (s *Solver) rivals(f, best Fit) bool {
 	if !s.Tumbling && s.template.Frame.Motion(f.Pose, best.Pose).Angle() > 2*lean && s.template.Frame.Motion(best.Pose, best.Home).Angle() < 2*lean {
 		return false // items that have an upright do not turn round
 	}
-	return best.Lead(f) < jumpEvidence && s.Accepts(f) && f.Overlap > best.Overlap/3 || s.Doubts(best) && best.Evidence < 2*f.Evidence
+	return best.Lead(f) < jumpEvidence && s.Accepts(f) && f.Overlap > best.Overlap/3 || s.weak(best) && best.Evidence < 2*f.Evidence
 }
 
 // byMoments returns the start, with no turn, that lays the template's ink over the item's.

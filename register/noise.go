@@ -25,16 +25,19 @@ func Ripples(g *raster.Grid) []float32 {
 	return ripples
 }
 
-// WhiteNoise returns the variance of some [Ripples], leaving out the few that sharp edges make large.
+// WhiteNoise returns the variance of some [Ripples], leaving out the few that sharp edges make large, and the zeros of an empty part.
 func WhiteNoise(ripples []float32) (variance float32) {
 	const wildest = 9 // times the variance
 	limit := float32(3e38)
 	for range 3 {
-		var sum float32
+		var sum, count float32
 		for _, v := range ripples {
-			sum += below(v*v, limit) / float32(len(ripples))
+			if v != 0 {
+				sum, count = sum+below(v*v, limit), count+1
+			}
 		}
-		variance, limit = sum, wildest*sum
+		variance = sum / above(count, float32(len(ripples)+1)/4)
+		limit = wildest * variance
 	}
 	return variance
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/congeal/congeal/group"
 	"github.com/congeal/congeal/internal/cholesky"
+	"github.com/congeal/congeal/internal/simd"
 )
 
 // A Precision says how well a descent pinned down a pose, in pixels of level 0.
@@ -28,8 +29,9 @@ func (s *Solver) covariance(c *matrix, step *vector, b *basis, excess *group.Mat
 	n := len(b.generators)
 	s.normalEquations(&h, step, b, excess, held)
 	s.equations.projectPairs(&scatter, b, &termSRSR)
+	shifts := h[0] + h[n+1]
 	for i := range n {
-		h[i*n+i] += 1e-7 * (h[0] + h[n+1]) // the sums have single precision
+		h[i*n+i] += 1e-7 * shifts // the sums have single precision
 	}
 	if !cholesky.Factor(h[:], n) {
 		return false
@@ -58,7 +60,23 @@ func (s *Solver) covariance(c *matrix, step *vector, b *basis, excess *group.Mat
 			c[i*n+i] = least
 		}
 	}
+	// However low the noise, interpolation misplaces each tile by about this many cells.
+	const unfaithful = 0.06
+	floor := math.Pow(unfaithful*s.level.pixel, 2) / float64(s.voters) * shifts / 2
+	simd.AddScaled(c[:n*n], floor, inverse[:])
+	s.allowForTiles(c, &inverse, b, shifts)
 	return true
+}
+
+// allowForTiles widens the variances in c of generators that only seem to be determined. Taking the velocity as
+// constant over a tile of side a gives any generator the information of a lever a/√12 long, even the turn of a round bead.
+func (s *Solver) allowForTiles(c, inverse *matrix, b *basis, shifts float64) {
+	const margin, widest = 2, 100
+	n, dim, side := len(b.generators), s.template.Frame.Dim(), float64(s.level.side)*s.level.pixel
+	for i := dim; i < n; i++ {
+		spurious := shifts * side * side / 12 * b.generators[i].Dot(&b.generators[i]) / float64(dim)
+		c[i*n+i] /= max(1-margin*spurious*inverse[i*n+i], 1.0/widest)
+	}
 }
 
 // Precision returns that of the fit that the solver's last descent gave.

@@ -106,7 +106,13 @@ type peak struct {
 }
 
 // Search returns up to keep distinct poses of the solver's item, the most promising first.
-func (s *Solver) Search(sweep *Sweep, home group.Transform, keep int) (poses []group.Transform) {
+func (s *Solver) Search(sweep *Sweep, home group.Transform, keep int) []group.Transform {
+	poses, _ := s.peaks(sweep, home, keep)
+	return poses
+}
+
+// peaks is [Solver.Search], with the height of each pose's peak.
+func (s *Solver) peaks(sweep *Sweep, home group.Transform, keep int) (poses []group.Transform, heights []float32) {
 	plan, grids := sweep.plan, &s.search
 	if len(grids.item.Re) != plan.Len() {
 		*grids = searchStorage{plan.NewGrid(), plan.NewGrid(), plan.NewGrid()}
@@ -140,10 +146,10 @@ func (s *Solver) Search(sweep *Sweep, home group.Transform, keep int) (poses []g
 		}
 		pose := sweep.frame.Moved(home.Mul(sweep.toFrame).Mul(group.Shift(p.shift[:]...)).Mul(toWindow), sweep.guesses[p.guess])
 		if !slices.ContainsFunc(poses, func(better group.Transform) bool { return sweep.frame.Distance(better, pose) < 1.25*peakReach*cell }) {
-			poses = append(poses, pose)
+			poses, heights = append(poses, pose), append(heights, p.height)
 		}
 	}
-	return poses
+	return poses, heights
 }
 
 // addPeaks adds the highest few of a correlation, which it spoils.

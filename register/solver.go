@@ -136,9 +136,9 @@ func dot(a, b *vector) (sum float64) {
 // Approach descends from a rough pose to the scout level. The coarser level fits no strain, which it could not pin down.
 func (s *Solver) Approach(f Fit) Fit {
 	frame, family := s.template.Frame, s.Family
-	if f.Gain = 0; frame.coarsest() > frame.Scout {
+	if f.Gain = 0; frame.Coarsest > frame.Scout {
 		s.Family = Simpler(family, group.Rigid)
-		f = s.Descend(f, frame.coarsest(), 6)
+		f = s.Descend(f, frame.Coarsest, 6)
 		s.Family = family
 	}
 	return s.Descend(f, frame.Scout, 8)

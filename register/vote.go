@@ -43,16 +43,20 @@ func (c *comparison) vote(f *Fit, model Model) {
 			slips.add(correlation*c.quiet, m.between, perSteepness/(gain*gain*trust))
 		}
 	}
-	if c.slip = 0; model == Uniform {
+	if c.slip, c.voters = 0, float32(len(c.tiles)); model == Uniform {
 		return
 	}
 	c.slip = slips.least()
+	var says, squares float32
 	for k := range c.misfits {
 		m := &c.misfits[k]
 		slipping := c.slip * gain * gain * m.steepness
 		agreement := below(dissent*(correlation*c.quiet+slipping)/(m.between+leastVariance), 1)
 		m.weight *= agreement * agreement / (correlation*above(m.within/1.5, c.quiet) + slipping)
+		say := m.weight * m.steepness
+		says, squares = says+say, squares+say*say
 	}
+	c.voters = says * says / squares
 }
 
 // slipCounts are two histograms over τ², with two bins an octave: of where tiles

@@ -19,9 +19,12 @@ type Plan struct {
 
 // NewPlan returns a plan for the smallest grid of at least w x h x d whose sides are powers of two.
 func NewPlan(w, h, d int) *Plan {
-	w, h, d = 1<<bits.Len(uint(max(w, 4)-1)), 1<<bits.Len(uint(max(h, 4)-1)), 1<<bits.Len(uint(d-1))
+	w, h, d = Size(w, 4), Size(h, 4), Size(d, 1)
 	return &Plan{W: w, H: h, D: d, down: newColumns(h, w), across: newColumns(w, h), through: newColumns(d, w*h)}
 }
+
+// Size returns the least power of two that is at least n and least.
+func Size(n, least int) int { return 1 << bits.Len(uint(max(n, least)-1)) }
 
 // Len returns the number of cells.
 func (p *Plan) Len() int { return p.W * p.H * p.D }

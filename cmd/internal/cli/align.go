@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -42,7 +41,7 @@ can join, and a report. Blank and unrelated images are flagged and left in place
 	}
 	a := &alignFlags{options: align.Options{Family: align.Auto, Objective: align.LeastSquares}}
 	choiceFlag(cmd, &a.options.Family, "transform", "the kind of motion; auto takes the simplest that the images support",
-		group.Translation, group.Rigid, group.Similarity, group.Affine, align.Auto)
+		group.Translation, group.Rigid, group.Similarity, group.Affine, group.Homography, align.Auto)
 	choiceFlag(cmd, &a.options.Objective, "objective", "what to lower at each pixel: robust variance, or the original method's entropy",
 		align.LeastSquares, align.Entropy)
 	flags := cmd.Flags()
@@ -50,6 +49,7 @@ can join, and a report. Blank and unrelated images are flagged and left in place
 	flags.StringVar(&a.mask, "mask", "", "an `image` of the items' size that is 0 at the pixels to ignore")
 	flags.StringVar(&a.model, "model", "", "join the frame of an earlier run's alignment.congeal `file`")
 	flags.IntVar(&a.channel, "channel", 0, "the channel to align on, counting from 0 (default: the first, or the brightness of colour)")
+	flags.BoolVar(&a.options.Planar, "planar", false, "move all the slices of a Z-stack alike and within their plane (default: align in three dimensions)")
 	a.warping, a.groups = warpFlags(cmd), groupsFlag(cmd)
 	j := newJob(cmd, "the `folder` to write", func(j *job, args []string) error {
 		if flags.Changed("channel") {
@@ -86,7 +86,7 @@ func (a *alignFlags) run(j *job, args []string) error {
 	if err != nil {
 		return err
 	}
-	a.summarise(j, items, result)
+	summariseAlignment(j, items, result)
 	if err := a.write(j, items, result); err != nil {
 		return err
 	}
@@ -144,56 +144,18 @@ func readAlignMask(path string) (*raster.Plane, error) {
 }
 
 func (a *alignFlags) write(j *job, items *format.Collection, result *align.Result) error {
-	table := transforms.Table{Transforms: result.Transforms()}
-	for i, p := range result.Items {
-		table.Names, table.Status = append(table.Names, items.Name(i)), append(table.Status, p.Status)
-		table.Scores, table.Sizes = append(table.Scores, p.Score), append(table.Sizes, raster.Geometry{W: p.Size.X, H: p.Size.Y})
-	}
+	table := result.Table(items)
 	density := transforms.Column{Name: "log_density", Value: func(i int) any { return result.Items[i].LogDensity }}
 	err := j.out.Write("transforms.csv", func(w io.Writer) error { return transforms.Write(w, table, density) })
 	if err == nil && result.Model != nil {
 		err = j.out.Write("alignment.congeal", result.Model.Encode)
 	}
 	if err == nil && result.MeanAfter != nil {
-		err = j.out.Write("mean.tif", func(w io.Writer) error { return tiff.Encode(w, raster.FromPlanes(raster.Float32, result.MeanAfter...)) })
+		err = j.out.Write("mean.tif", func(w io.Writer) error { return tiff.Encode(w, result.Mean()) })
 	}
 	if err != nil {
 		return err
 	}
 	j.summary.say("Wrote %s.", j.out.Final("transforms.csv"))
 	return j.writeAligned(items, table, a.warping)
-}
-
-func (a *alignFlags) summarise(j *job, items item.Collection, result *align.Result) {
-	named := map[item.Status][]string{}
-	for i, p := range result.Items {
-		named[p.Status] = append(named[p.Status], items.Name(i))
-	}
-	why := ""
-	if a.options.Family == align.Auto && a.model == "" {
-		why = ", the simplest family that fits them"
-	}
-	j.summary.say("Aligned %d of %d images by %s transforms%s.", len(named[item.OK]), items.Len(), result.Family, why)
-	counts := map[item.Status]int{item.OK: len(named[item.OK])}
-	for _, status := range []item.Status{item.Blank, item.NoMatch, item.Unreadable} {
-		if names := named[status]; len(names) > 0 {
-			list := strings.Join(names[:min(len(names), 3)], ", ")
-			if counts[status] = len(names); len(names) > 3 {
-				list += fmt.Sprintf(" and %d more", len(names)-3)
-			}
-			j.summary.say("Left in place as %s: %s.", status, list)
-		}
-	}
-	if result.Periods > 1 {
-		j.summary.say("The scene changes, so %d periods were aligned apart and then linked.", result.Periods)
-	}
-	if result.Stop == align.RoundLimit {
-		j.summary.say("The images were still moving a little after %d rounds, which is the limit.", result.Rounds)
-	}
-	for key, value := range map[string]any{
-		"items": items.Len(), "statuses": counts, "transform": result.Family, "objective": result.Objective,
-		"history": result.History, "rounds": result.Rounds, "stop": result.Stop, "periods": result.Periods,
-	} {
-		j.summary.set(key, value)
-	}
 }

@@ -1,0 +1,169 @@
+package align
+
+import (
+	"math"
+	"slices"
+
+	"github.com/congeal/congeal/internal/parallel"
+	"github.com/congeal/congeal/raster"
+	"github.com/congeal/congeal/register"
+)
+
+// fewestForCamera is how many items it takes to tell what they have in common from their scene.
+const fewestForCamera = 5
+
+// hasCamera reports whether the samples could be frames from one camera.
+func (s *survey) hasCamera() bool {
+	return s.options.Model == register.Local && len(s.samples) >= fewestForCamera && s.sameSize()
+}
+
+// see makes the survey look at its samples with a camera, which may be nil, taken out.
+func (s *survey) see(camera *register.Camera) {
+	s.camera = camera
+	each(s.samples, func(m *sample) {
+		if m.image = m.raw; camera != nil && m.raw.Full == extentOf(s.canvas.Item) {
+			m.image = m.raw.From(camera.Level)
+			camera.Clean(m.image)
+			m.image.Standardise()
+		}
+	})
+}
+
+// pastTheCamera returns the survey, or a better one if something fixed to the camera has captured it. It leaves
+// out all that might be fixed, and asks whether the rest then moves as one, and clearly otherwise.
+func (s *survey) pastTheCamera() *survey {
+	const clearGain, leastGain = 0.04, 2 // of the evidence, and nats for each sample
+	if !s.hasCamera() {
+		return s
+	}
+	raws := make([]*register.Image, len(s.samples))
+	for k, m := range s.samples {
+		raws[k] = m.raw
+	}
+	guess := register.GuessCamera(raws, s.canvas.Scout, s.noise+s.pattern)
+	if guess == nil {
+		return s
+	}
+	kept := s.clone()
+	kept.see(guess)
+	kept.options.Tumbling = false
+	freed := kept.seeded()
+	freed.judge()
+	kept.judge()
+	trace("guess hidden %.2f filter %v; evidence %.0f against %.0f; matched %d structured %.2f", guess.Hidden(), guess.Filter != nil, freed.evidence(), kept.evidence(), len(freed.matched()), freed.structuredMismatch())
+	if freed.mostMatch() && freed.withinNoise() && freed.evidence() > (1+clearGain)*kept.evidence()+leastGain*float64(len(s.samples)) {
+		return freed
+	}
+	return s
+}
+
+// sightings returns those of the samples that matched, against their mean at a level.
+func (s *survey) sightings(level int) (sightings []register.Sighting) {
+	scene := s.pool(level).Image()
+	for _, m := range s.matched() {
+		sightings = append(sightings, register.Sighting{Raw: m.raw, Tone: m.image.Tone, Fit: m.Fit, Scene: scene})
+	}
+	return sightings
+}
+
+// pool returns the mean of the samples that matched at a level.
+func (s *survey) pool(level int) *register.Template {
+	halves, ok := [2]register.Stack{register.NewStack(s.canvas.Frame, level), register.NewStack(s.canvas.Frame, level)}, s.matched()
+	parallel.Each(2, func(half int) {
+		for k := half; k < len(ok); k += 2 {
+			im := *ok[k].image
+			im.Gain, im.Offset = im.Gain/ok[k].Gain, im.Offset+ok[k].Offset/im.Gain // into the template's units
+			halves[half].Lay(&im, ok[k].Pose)
+		}
+	})
+	t, _ := register.Pool(halves[0], halves[1], s.options.Model)
+	return t
+}
+
+// learnCamera returns the camera at the given level, or nil. It looks at small copies and at a small window first, so
+// that an ordinary movie pays almost nothing. The camera and the poses are then fitted in turn, on the surveys' samples.
+func (p *planner) learnCamera(surveys []*survey, level int) (*register.Camera, error) {
+	const mostTurns, mostSurveys, resting = 8, 2, 0.03 // the last in cells
+	s := surveys[0]
+	if s.options.Varied || !s.hasCamera() {
+		return nil, nil
+	}
+	surveys = slices.Clone(surveys[:min(len(surveys), mostSurveys)])
+	sightings := func(level int) (all []register.Sighting) {
+		for _, s := range surveys {
+			all = append(all, s.sightings(level)...)
+		}
+		return all
+	}
+	coarse := sightings(s.canvas.Scout)
+	if len(coarse) < fewestForCamera {
+		return nil, nil
+	}
+	camera := s.camera.Finer(extentOf(s.canvas.Item), s.canvas.Scout).Learn(coarse, s.canvas.Scout, true)
+	peaks := camera != nil && camera.Filter != nil || register.HasPeaks(middlesOf(s.samples))
+	trace("coarse camera %v peaks %v pattern %.2g noise %.2g", camera != nil, peaks, s.pattern, s.noise)
+	if camera == nil && s.camera == nil && !peaks && s.pattern == 0 {
+		return nil, nil
+	}
+	fine := make([]*survey, len(surveys))
+	for k := range surveys {
+		fine[k] = surveys[k].clone()
+		err := parallel.For(p.ctx, len(fine[k].samples), func(j int) error {
+			m := fine[k].samples[j]
+			again, err := p.read(m.index, m.index+1, func(raster.Extent) int { return level })
+			if again != nil {
+				m.reading = again.reading
+			}
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	rough := surveys
+	surveys, camera = fine, s.camera.Finer(extentOf(s.canvas.Item), level)
+	for _, s := range surveys {
+		s.seeAlike(camera)
+	}
+	for turn, moved := 0, math.Inf(1); turn < mostTurns && moved > resting; turn++ {
+		if camera = camera.Learn(sightings(level), s.canvas.Scout, peaks); camera == nil {
+			break
+		}
+		trace("camera hidden %.3f filter %v", camera.Hidden(), camera.Filter != nil)
+		moved = 0
+		for _, s := range surveys {
+			s.seeAlike(camera)
+			moved = max(moved, s.refit(level))
+		}
+		trace("moved %.3f", moved)
+	}
+	for k, s := range surveys {
+		s.see(camera)
+		s.congeal(false)
+		*rough[k] = *s
+	}
+	return camera, nil
+}
+
+// seeAlike is [survey.see], but keeps the samples' tones, which the gains of their fits go with.
+func (s *survey) seeAlike(camera *register.Camera) {
+	before := s.clone()
+	s.see(camera)
+	for k, m := range s.samples {
+		m.image.Tone = before.samples[k].image.Tone
+	}
+}
+
+// refit refines the poses of the samples that matched from the scout level down to another, and returns how far a typical one moved, in its cells.
+func (s *survey) refit(level int) float64 {
+	t, ok := s.pool(level), s.matched()
+	moves := make([]float64, len(ok))
+	parallel.Each(len(ok), func(k int) {
+		m := ok[k]
+		solver, before := register.NewSolver(t, m.image, s.options), m.Pose
+		defer solver.Release()
+		m.Fit = solver.Refine(m.Fit, s.canvas.Scout)
+		moves[k] = s.canvas.Distance(before, m.Pose) / s.canvas.cell(level)
+	})
+	return median(moves)
+}

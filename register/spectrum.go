@@ -1,0 +1,137 @@
+package register
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/congeal/congeal/internal/fft"
+	"github.com/congeal/congeal/internal/simd"
+	"github.com/congeal/congeal/raster"
+)
+
+// A transformer holds the plan and the storage to transform slices of one size.
+type transformer struct {
+	w, h        int
+	plan        *fft.Plan
+	grid, spare fft.Grid
+}
+
+var transformers sync.Pool
+
+func transformerFor(w, h int) *transformer {
+	if t, ok := transformers.Get().(*transformer); ok && t.w == w && t.h == h {
+		return t
+	}
+	plan := fft.NewPlan(w, h, 1)
+	return &transformer{w, h, plan, plan.NewGrid(), plan.NewGrid()}
+}
+
+// forward transforms one or two slices, as the real and imaginary parts.
+func (t *transformer) forward(planes ...*raster.Plane) {
+	clear(t.grid.Re)
+	clear(t.grid.Im)
+	for k, p := range planes {
+		paste([][]float32{t.grid.Re, t.grid.Im}[k], t.plan, p.Grid())
+	}
+	t.plan.Forward(t.grid, t.spare)
+}
+
+// FilterLen returns the length of a [Camera.Filter] for grids of an extent.
+func FilterLen(e raster.Extent) int { return fft.Size(e.W, 4) * fft.Size(e.H, 4) }
+
+// power returns the summed power spectrum of a slice from each of some grids with no NaN. It is transposed: a row for each frequency along x.
+func (t *transformer) power(grids []*raster.Grid) []float32 {
+	const mostSlices = 12
+	var planes []*raster.Plane
+	for k, g := range grids[:min(len(grids), mostSlices)] {
+		centred := g.Slice((2*k + 1) * g.D / (2 * min(len(grids), mostSlices))).Clone()
+		simd.Retone(centred.Pix, simd.Tone{Gain: 1, Offset: total(centred.Pix) / float32(len(centred.Pix))})
+		planes = append(planes, centred)
+	}
+	w, h, raw, power := t.plan.H, t.plan.W, make([]float32, t.plan.Len()), make([]float32, t.plan.Len())
+	for pair := range slices.Chunk(planes, 2) {
+		t.forward(pair...)
+		simd.AddProduct(raw, t.grid.Re, t.grid.Re)
+		simd.AddProduct(raw, t.grid.Im, t.grid.Im)
+	}
+	for y := range h { // the sum of a frequency and its opposite parts the two slices of a pair
+		for x, opposite := 0, raw[(h-y)&(h-1)*w:][:w]; x < w; x++ {
+			power[y*w+x] = raw[y*w+x] + opposite[(w-x)&(w-1)]
+		}
+	}
+	return power
+}
+
+// NoiseFilter returns the filter that whitens the peaks and lines in the power spectrum of some noise, and
+// their share of its power. The gain is about floor/power, with the floor the median at the same distance from the
+// origin, which is generalised least squares. What the scenes, unless nil, could leave by a slight misfit is no peak.
+func NoiseFilter(noise, scenes []*raster.Grid) (filter []float32, share float32) {
+	const (
+		standOut  = 8   // times the floor
+		misfit    = 0.2 // share of the scene's power
+		ringCount = 24
+	)
+	t := transformerFor(noise[0].W, noise[0].H)
+	defer transformers.Put(t)
+	w, h, power := t.plan.H, t.plan.W, t.power(noise)
+	ringOf, rings, floors := make([]uint8, len(power)), [ringCount][]float32{}, [ringCount]float32{}
+	for y := range h {
+		for x := range w {
+			u, v, i := float32(min(x, w-x))/float32(w), float32(min(y, h-y))/float32(h), y*w+x
+			ringOf[i] = uint8(sqrt32(sqrt32(2*(u*u+v*v))) * (ringCount - 1))
+			// About fifty of each ring will do. The cube is how its area grows.
+			if k := int(ringOf[i]) + 1; i*2654435761>>12&(len(power)-1)*k*k*k < 50*ringCount*ringCount*ringCount*ringCount/6 {
+				rings[k-1] = append(rings[k-1], power[i])
+			}
+		}
+	}
+	for k, ring := range rings {
+		if slices.Sort(ring); len(ring) > 0 {
+			floors[k] = standOut * ring[len(ring)/2]
+		}
+	}
+	filter = make([]float32, len(power))
+	if scenes != nil {
+		filter = t.power(scenes)
+	}
+	var all, peaks float32
+	for i, p := range power {
+		floor, allowed := floors[ringOf[i]], misfit*filter[i]
+		if all, filter[i] = all+p, 1; p > floor+allowed && floor > 0 {
+			peaks, filter[i] = peaks+p-floor, floor/p/2
+		}
+	}
+	return filter, peaks / all
+}
+
+// HasPeaks reports whether a few windows of items, which it spoils, have peaks in their spectrum that could be structured noise.
+func HasPeaks(windows []*raster.Grid) bool {
+	details := make([]*raster.Grid, min(len(windows), 6))
+	for k := range details {
+		details[k] = detailOf(windows[k])
+	}
+	_, share := NoiseFilter(details, nil)
+	return share > peakShare
+}
+
+// filterSlices multiplies the spectrum of each slice of g by a filter, in place. NaN stays, and does not spread.
+func filterSlices(g *raster.Grid, filter []float32) {
+	t := transformerFor(g.W, g.H)
+	defer transformers.Put(t)
+	for z := range g.D {
+		slice := g.Slice(z)
+		centred := slice.Clone()
+		if isNaN(simd.Dot(slice.Pix, slice.Pix)) {
+			centred.Grid().FillHoles()
+		}
+		simd.Retone(centred.Pix, simd.Tone{Gain: 1 / float32(len(filter)), Offset: total(centred.Pix) / float32(len(centred.Pix))})
+		t.forward(centred)
+		for i, gain := range filter {
+			t.grid.Re[i], t.grid.Im[i] = t.grid.Re[i]*(gain-1), t.grid.Im[i]*(gain-1)
+		}
+		t.plan.Inverse(t.grid, t.spare)
+		for y := range g.H {
+			simd.AddScaled(slice.Row(y), 1, t.grid.Re[y*t.plan.W:])
+		}
+	}
+}
