@@ -46,6 +46,7 @@ type misfit struct {
 	perN            float32    // 1/N, or 0 for an empty tile
 	within, between float32    // the variance of r about the tile's mean, and N times that mean squared
 	steepness       float32    // the sum of the squared slopes
+	trust           float32    // the share of that which is clearly not the template's noise
 	pull            [3]float32 // the sums of r times each slope
 	inlier          float32    // 1, or less if something hides the scene here
 	weight          float32    // the precision of a cell's r
@@ -83,6 +84,7 @@ func (s *Solver) compare(l int, f *Fit) {
 			if len(s.depths) > 0 {
 				m.steepness += s.depths[k].ZZ
 			}
+			m.trust = above(1-grainMargin*g.grain*t.N/m.steepness, leastTrust)
 		}
 	}
 	if f.Gain == 0 {
@@ -164,14 +166,14 @@ func (c *comparison) fitTone(f *Fit, settled bool) {
 // grade finds how much the comparison proves. A tile whose variance v has w left unexplained
 // gives ln(v/w)/2 nats for each sample, so what the item does not show gives none.
 func (c *comparison) grade(f *Fit, model Model) {
-	const worstTile = -1 // a hidden tile costs no more clarity than this
+	const worstTile = -1 // a hidden tile costs no more clarity than this, and one of noise alone costs none
 	var n, clarity, localTT, localJJ, chance, slopes float32
 	for k := range c.tiles {
 		if s, m := &c.tiles[k], &c.misfits[k]; m.perN > 0 {
 			varT, varJ := m.inlier*(s.TT-s.T*s.T*m.perN), abs32(s.JJ-s.J*s.J*m.perN)
 			n += s.N
 			if model == Local {
-				clarity += s.N * above(m.clarity(varJ, c.level.precision[k]), worstTile)
+				clarity += s.N * above(m.clarity(varJ, c.level.precision[k]), worstTile*m.trust)
 			}
 			varJ *= m.inlier
 			localTT, localJJ, chance, slopes = localTT+varT, localJJ+varJ, chance+varT*varJ, slopes+m.inlier*m.steepness

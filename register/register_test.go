@@ -19,9 +19,9 @@ func pair(e raster.Extent, family group.Family, reach float64, turn group.Transf
 	for _, g := range family.Generators(e.Dim()) {
 		velocity.AddScaled(reach*(2*random.Float64()-1), &g)
 	}
-	truth, waves := frame.Moved(group.Identity(), turn.Mul(velocity.Exp())), synth.NewWaves(e.Dim(), seed)
+	truth, waves := frame.Moved(group.Identity(), turn.Mul(velocity.Exp())), synth.Octaves(e.Dim(), seed)
 	view := func(toScene group.Transform) *raster.Grid {
-		g := waves.Grid(e, frame.Units().Mul(toScene))
+		g := waves.View(e, frame.Units().Mul(toScene))
 		for i := range g.Pix {
 			g.Pix[i] += 0.3 * float32(random.NormFloat64())
 		}

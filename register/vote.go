@@ -37,10 +37,9 @@ func (c *comparison) vote(f *Fit, model Model) {
 			continue
 		}
 		perSteepness := 1 / m.steepness
-		trust := above(1-grainMargin*c.level.grain*t.N*perSteepness, leastTrust)
-		m.weight, m.between = m.inlier*trust, (m.pull[0]*m.pull[0]+m.pull[1]*m.pull[1]+m.pull[2]*m.pull[2])*perSteepness
-		if trust > leastTrust {
-			slips.add(correlation*c.quiet, m.between, perSteepness/(gain*gain*trust))
+		m.weight, m.between = m.inlier*m.trust, (m.pull[0]*m.pull[0]+m.pull[1]*m.pull[1]+m.pull[2]*m.pull[2])*perSteepness
+		if m.trust > leastTrust {
+			slips.add(correlation*c.quiet, m.between, perSteepness/(gain*gain*m.trust))
 		}
 	}
 	if c.slip, c.voters = 0, float32(len(c.tiles)); model == Uniform {
