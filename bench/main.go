@@ -1,14 +1,16 @@
 //go:build unix
 
-// Command bench times every job through the library and through the binary, at a usual
-// size and at ten times that, beside the fastest peer. bench/run installs the peers first.
+// Command bench times every job through the library, the binary and Python, at a usual size and at
+// ten times that, beside the fastest peer, and prints a Markdown table. bench/run installs the peers first.
 //
 // Each measurement is a process of its own, and this one stays small, since a child's
 // peak memory starts from its parent's.
 package main
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"os"
@@ -24,8 +26,11 @@ import (
 )
 
 var (
-	python  = flag.String("python", "", "an interpreter that has the peers (default: leave them out)")
+	python  = flag.String("python", "", "an interpreter that has NumPy and the peers (default: leave out both)")
 	only    = flag.String("only", "", "a `pattern` for the names of the jobs to time")
+	against = flag.String("against", "", "another congeal `binary` to time on the jobs that it can do")
+	huge    = flag.Bool("huge", false, "time the jobs on gigabytes, and no others")
+	smoke   = flag.Bool("smoke", false, "only check that the jobs run, on a tenth of the usual size")
 	profile = flag.String("profile", "", "a `folder` for a CPU profile of each library call")
 	child   = flag.String("child", "", "used by the program itself: prepare or library")
 )
@@ -42,8 +47,8 @@ func main() {
 	}
 }
 
-// A bench is the programs that are timed, and the folder that they work in.
-type bench struct{ self, congeal, peers, dir string }
+// A bench is the programs that are timed, the repository, and the folder that they work in.
+type bench struct{ self, congeal, root, dir string }
 
 func runAll(ctx context.Context) error {
 	wanted, err := regexp.Compile(*only)
@@ -55,94 +60,134 @@ func runAll(ctx context.Context) error {
 		return err
 	}
 	defer os.RemoveAll(scratch)
-	b := bench{congeal: filepath.Join(scratch, "congeal")}
+	b := bench{self: must(os.Executable()), congeal: filepath.Join(scratch, "congeal"), root: must(os.Getwd())}
 	if _, err := b.run(ctx, "go", "build", "-o", b.congeal, "./cmd/congeal"); err != nil {
 		return err
 	}
-	if b.self, err = os.Executable(); err != nil {
-		return err
+	for _, path := range []*string{against, profile} { // the jobs run in another folder
+		if *path != "" {
+			*path = must(filepath.Abs(*path))
+		}
 	}
-	if b.peers, err = filepath.Abs("bench/peers.py"); err != nil {
-		return err
-	}
-	fmt.Println("| Job | Size | Library | Command | With pictures | Peak MiB | Peer | Peer ÷ command |\n| --- | --- | --: | --: | --: | --: | --- | --: |")
+	b.dir = filepath.Join(scratch, "work")
+	printHeader()
+	var failures error
 	for _, j := range jobs {
-		for _, n := range []int{j.usual, 10 * j.usual} {
-			if !wanted.MatchString(j.name) {
-				continue
+		if !wanted.MatchString(j.name) || j.huge != *huge {
+			continue
+		}
+		for _, n := range j.sizes() {
+			r, err := b.measure(ctx, j, n)
+			if r.print(j, n); err != nil {
+				failures = errors.Join(failures, fmt.Errorf("%s: %w", j.name, err))
 			}
-			b.dir = filepath.Join(scratch, "work")
-			cells, err := b.measure(ctx, j, n)
-			if err != nil {
-				return fmt.Errorf("%s: %w", j.name, err)
-			}
-			fmt.Printf("| %s | %s | %s |\n", j.name, fmt.Sprintf(j.size, n), strings.Join(cells, " | "))
 		}
 	}
-	return nil
+	return failures
 }
 
-// measure returns the cells of one row, from the library's time on.
-func (b bench) measure(ctx context.Context, j job, n int) ([]string, error) {
-	cells, size := make([]string, 6), strconv.Itoa(n)
-	if err := os.Mkdir(b.dir, 0o777); err != nil {
-		return nil, err
+func (j job) sizes() []int {
+	switch {
+	case *smoke:
+		return []int{max(j.usual/10, 3)}
+	case j.huge:
+		return []int{j.usual}
 	}
+	return []int{j.usual, 10 * j.usual}
+}
+
+// A row is what was measured of one job at one size. Times are in seconds, and 0 if they were not taken.
+type row struct {
+	library, command, pictures, python, other, peer float64
+	peak                                            int
+	peerName                                        string
+}
+
+func printHeader() {
+	names, rules := "| Job | Size | Library | Command | With pictures | Python | Peak MiB | Peer | Peer ÷ command |", "| --- | --- | --: | --: | --: | --: | --: | --- | --: |"
+	if *against != "" {
+		names, rules = names+" Other build | Command ÷ other |", rules+" --: | --: |"
+	}
+	fmt.Printf("%s\n%s\n", names, rules)
+}
+
+func (r row) print(j job, n int) {
+	cells := []string{j.name, fmt.Sprintf(j.size, n), seconds(r.library), seconds(r.command), seconds(r.pictures), seconds(r.python),
+		strconv.Itoa(r.peak), strings.TrimSpace(r.peerName + " " + seconds(r.peer)), ratio("%.1f", r.peer, cmp.Or(r.command, r.library))}
+	if *against != "" {
+		cells = append(cells, seconds(r.other), ratio("%.2f", r.command, r.other))
+	}
+	fmt.Printf("| %s |\n", strings.Join(cells, " | "))
+}
+
+// measure returns as much of a row as it could take.
+func (b bench) measure(ctx context.Context, j job, n int) (r row, err error) {
+	size := strconv.Itoa(n)
+	line := func(command, more string) []string {
+		return strings.Fields(strings.ReplaceAll(command, "$N", size) + more)
+	}
+	// Each step is skipped once one has failed.
+	do := func(program string, args ...string) (done outcome) {
+		if err == nil {
+			done, err = b.run(ctx, program, args...)
+		}
+		return done
+	}
+	timeCommand := func(program, more string) (best outcome) {
+		args := line(j.command, more)
+		for try := 0; err == nil && (try == 0 || try < 3 && best.seconds < worthRepeating && !*smoke); try++ {
+			err = os.RemoveAll(filepath.Join(b.dir, args[slices.Index(args, "-o")+1]))
+			if done := do(program, args...); try == 0 || done.seconds < best.seconds {
+				best = done
+			}
+		}
+		return best
+	}
+	setUp := func(program string) {
+		if j.setup != "" {
+			do(program, line(j.setup, " --results-only --force")...)
+		}
+	}
+
+	err = os.Mkdir(b.dir, 0o777)
 	defer os.RemoveAll(b.dir)
-	if _, err := b.run(ctx, b.self, "-child", "prepare", j.name, size); err != nil {
-		return nil, err
+	do(b.self, "-child", "prepare", j.name, size)
+	setUp(b.congeal)
+	if j.library != nil {
+		done := do(b.self, "-child", "library", "-profile", *profile, j.name, size)
+		r.library, r.peak = done.figure(), done.peak
 	}
-	if j.setup != "" {
-		if _, err := b.run(ctx, b.congeal, strings.Fields(j.setup+" --results-only")...); err != nil {
-			return nil, err
+	if j.command != "" {
+		done := timeCommand(b.congeal, " --results-only")
+		r.command, r.peak = done.seconds, done.peak
+	}
+	if j.pictures == always || j.pictures == whenSmall && n <= j.usual {
+		done := timeCommand(b.congeal, "")
+		r.pictures, r.peak = done.seconds, max(r.peak, done.peak)
+	}
+	if *python != "" && j.command != "" {
+		r.python = do(*python, append([]string{"-B", "-W", "ignore", filepath.Join(b.root, "bench/call.py")}, line(j.command, " --results-only")...)...).figure()
+	}
+	if *python != "" && j.peer != "" && (j.quickPeer || n <= j.usual) {
+		done := do(*python, "-B", filepath.Join(b.root, "bench/peers.py"), j.peer)
+		r.peerName, _, _ = strings.Cut(done.output, "\t")
+		r.peer = done.figure()
+	}
+	if *against != "" && j.command != "" && !j.recent && err == nil {
+		setUp(*against)
+		r.other = timeCommand(*against, " --results-only").seconds
+		if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.ExitCode() == wrongUsage {
+			err = nil // it lacks the command or an option
 		}
 	}
-	library, err := b.run(ctx, b.self, "-child", "library", "-profile", *profile, j.name, size)
-	if err != nil {
-		return nil, err
-	}
-	ours, _ := strconv.ParseFloat(library.output, 64)
-	cells[0], cells[3] = seconds(ours), strconv.Itoa(library.peak)
-	for k, extra := range []string{" --results-only", ""} {
-		if j.command == "" || k == 1 && !j.pictures {
-			break
-		}
-		best, err := b.fastest(ctx, strings.Fields(strings.ReplaceAll(j.command, "$N", size)+extra))
-		if err != nil {
-			return nil, err
-		}
-		if cells[1+k], cells[3] = seconds(best.seconds), strconv.Itoa(best.peak); k == 0 {
-			ours = best.seconds
-		}
-	}
-	if *python == "" || j.peer == "" || j.slowPeer && n > j.usual {
-		return cells, nil
-	}
-	peer, err := b.run(ctx, *python, "-B", b.peers, j.peer)
-	name, figure, _ := strings.Cut(peer.output, "\t")
-	theirs, _ := strconv.ParseFloat(figure, 64)
-	cells[4], cells[5] = name+" "+seconds(theirs), fmt.Sprintf("%.1f", theirs/ours)
-	return cells, err
+	return r, err
 }
 
-// worthRepeating is the time, in seconds, below which the best of three runs is taken.
-const worthRepeating = 3
-
-func (b bench) fastest(ctx context.Context, args []string) (best outcome, err error) {
-	for try := 0; try == 0 || try < 3 && best.seconds < worthRepeating; try++ {
-		if err := os.RemoveAll(filepath.Join(b.dir, args[slices.Index(args, "-o")+1])); err != nil {
-			return best, err
-		}
-		done, err := b.run(ctx, b.congeal, args...)
-		if err != nil {
-			return best, err
-		}
-		if try == 0 || done.seconds < best.seconds {
-			best = done
-		}
-	}
-	return best, nil
-}
+const (
+	// worthRepeating is the time, in seconds, below which the best of three runs is taken.
+	worthRepeating = 0.4
+	wrongUsage     = 2
+)
 
 // An outcome is what a process printed and took.
 type outcome struct {
@@ -151,10 +196,17 @@ type outcome struct {
 	peak    int // MiB
 }
 
+// figure returns the number with which the output ends, or 0.
+func (o outcome) figure() float64 {
+	value, _ := strconv.ParseFloat(o.output[strings.LastIndexAny(o.output, "\t\n")+1:], 64)
+	return value
+}
+
 func (b bench) run(ctx context.Context, program string, args ...string) (outcome, error) {
 	var complaints strings.Builder
 	cmd, started := exec.CommandContext(ctx, program, args...), time.Now()
 	cmd.Dir, cmd.Stderr = b.dir, &complaints
+	cmd.Env = append(os.Environ(), "CONGEAL_PROGRAM="+b.congeal, "PYTHONPATH="+filepath.Join(b.root, "python/src"))
 	output, err := cmd.Output()
 	if err != nil {
 		return outcome{}, fmt.Errorf("%s %v: %w\n%s", filepath.Base(program), args, err, &complaints)
@@ -167,8 +219,18 @@ func (b bench) run(ctx context.Context, program string, args ...string) (outcome
 }
 
 func seconds(s float64) string {
-	if s < 0.9995 {
+	switch {
+	case s == 0:
+		return ""
+	case s < 0.9995:
 		return fmt.Sprintf("%.3g ms", 1000*s)
 	}
 	return fmt.Sprintf("%.3g s", s)
+}
+
+func ratio(format string, a, b float64) string {
+	if a == 0 || b == 0 {
+		return ""
+	}
+	return fmt.Sprintf(format, a/b)
 }
