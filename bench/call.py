@@ -23,7 +23,7 @@ def main() -> None:
     command, *words = sys.argv[1:]
     output = words.index("-o")
     arguments, flags = [value(word) for word in words[:output]], " ".join(words[output + 2 :]).split("--")[1:]
-    options: dict[str, Any] = {name: next(iter(given), True) for name, *given in map(str.split, flags)}
+    options: dict[str, Any] = {name.replace("-", "_"): next(iter(given), True) for name, *given in map(str.split, flags)}
     if command == "transfer":
         arguments = [arguments[0], arguments[1:], {options.pop("from"): options.pop("landmarks")}]
     print(fastest(lambda: getattr(congeal, command)(*arguments, progress=False, **options)))
