@@ -34,7 +34,7 @@ def on_all_cores(work: Callable[[T], U], inputs: list[T]) -> list[U]:
 
 
 def point_sets(name: str) -> np.ndarray:
-    array = np.load(name)
+    array: np.ndarray = np.load(name)
     return array.reshape(-1, *array.shape[-2:])
 
 
@@ -80,7 +80,7 @@ def register(reference: np.ndarray, frame: np.ndarray, motion: int) -> np.ndarra
         start = np.eye(3 if motion == cv2.MOTION_HOMOGRAPHY else 2, 3, dtype=np.float32)
     stop = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 50, 1e-5)
     try:
-        return cv2.findTransformECC(reference, frame, start.copy(), motion, stop)[1]
+        return np.asarray(cv2.findTransformECC(reference, frame, start.copy(), motion, stop)[1])
     except cv2.error:
         return start
 
@@ -133,7 +133,7 @@ def glyphs() -> Peer:
     def onto(mean: np.ndarray) -> list[np.ndarray]:
         def move(image: np.ndarray) -> np.ndarray:
             found = register(mean, image, cv2.MOTION_AFFINE)
-            return cv2.warpAffine(image, found, (28, 28), flags=cv2.INTER_LINEAR | INVERSE)
+            return np.asarray(cv2.warpAffine(image, found, (28, 28), flags=cv2.INTER_LINEAR | INVERSE))
 
         return on_all_cores(move, images)
 

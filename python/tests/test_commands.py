@@ -82,6 +82,22 @@ def test_a_later_run_joins_the_frame(steady):
     np.testing.assert_allclose(congeal.align(MOVIE[2:4], model=steady).transforms[:, :2, 2], SHIFTS[2:4], atol=0.1)
 
 
+def test_volumes():
+    shifts = np.array([[0, 0, 0], [1.5, -1, 0.5], [-1, 0.5, -1], [0.5, 1, 1]])
+    volumes = np.array([scene((24, 32, 32), shift) for shift in shifts])
+    for items, axes in ((volumes, "TZYX"), (list(volumes), "ZYX")):
+        found = congeal.align(items, axes=axes, reference=0, transform="translation")
+        np.testing.assert_allclose(found.transforms[:, :3, 3], shifts, atol=0.1)
+        assert np.shape(found.aligned) == volumes.shape
+    np.testing.assert_allclose(congeal.apply(found.transforms, volumes, axes="TZYX"), found.aligned, atol=1e-5)
+
+
+def test_homographies():
+    tilted = congeal.align(MOVIE, transform="homography")
+    np.testing.assert_array_equal(tilted.transforms[:, 2, 0], tilted.table["m20"])
+    np.testing.assert_allclose(congeal.apply(tilted.transforms, MOVIE), tilted.aligned, atol=1e-4)
+
+
 def test_fit_project_and_draw(digits, threes):
     assert threes.points.shape == threes.aligned.shape == (12, 60, 2) and threes.scores.shape == (12, 3)
     assert threes.missing.shape == (12, 60) and not threes.missing.any()
