@@ -188,11 +188,10 @@ func (c *Classifier) scan(ctx context.Context, items item.Collection, progress r
 // compare links a query to the best example of each class, passing over one example. A class
 // that was ruled out without matching has its first example, at the greatest cost.
 func (c *Classifier) compare(q query, without int) []link {
-	var links []link
+	links := c.shortlist(q.shape, without)
 	if c.latent != nil {
-		links = c.latent.costs(q.Image)
+		c.latent.score(q.Image, links, without < 0) // a mean has seen the example that is passed over
 	} else {
-		links = c.shortlist(q.shape, without)
 		for i, l := range links {
 			links[i].cost = logCost(c.comparer.Mismatch(q.shape, c.shapes[l.to]))
 		}

@@ -89,14 +89,35 @@ func TestABorrowedDensityDecidesWhichPosesAreUsual(t *testing.T) {
 }
 
 func TestAffineFitRecoversAKnownMap(t *testing.T) {
-	g := figure.Style{}.Separate(sample.Examples()[2].Image)
-	var latent canvas
-	latent.drawSoft(g)
-	known := group.Planar(1.1, 0.2, 0, -0.15, 0.9, 0)
-	moved := figure.Style{}.Separate(sample.Examples()[2].Image.Warp(known.Inverse().Mul(group.Shift(-10, -10)), 56, 56, raster.Linear, 0))
-	pose, _ := newTarget(moved).fit(&latent, group.Identity())
-	if d := density.Distance(pose.Mat2(), group.Scale(g.Core().Radius()/moved.Core().Radius(), 2).Mul(known).Mat2()); !(d < 0.03) {
+	two, known := sample.Examples()[2].Image, group.Planar(1.1, 0.2, 0, -0.15, 0.9, 0)
+	ink := figure.Style{}.Separate(two)
+	moved := figure.Style{}.Separate(two.Warp(known.Inverse().Mul(group.Shift(-10, -10)), 56, 56, raster.Linear, 0))
+	pose, _ := newTarget(softened(moved)).fit(newLatent(softened(ink)), 0)
+	if d := density.Distance(pose.Mat2(), group.Scale(ink.Core().Radius()/moved.Core().Radius(), 2).Mul(known).Mat2()); !(d < 0.03) {
 		t.Errorf("the pose is off by %v", d)
+	}
+}
+
+func TestTheLatentModelsConstantsAreThoseOfHandwriting(t *testing.T) {
+	digits, _ := ofEach(20)
+	picture := func(i int) *raster.Plane { return softened(figure.Style{}.Separate(digits[i].Image)) }
+	var squares, misfits float64
+	for i := range 190 {
+		pose, misfit := newTarget(picture(i)).fit(newLatent(picture(i+10)), 0)
+		squares, misfits = squares+math.Pow(density.Distance(pose.Mat2(), group.Identity().Mat2()), 2)/190, misfits+float64(misfit)/190
+	}
+	if bandwidth, deviation := math.Sqrt(squares/4), math.Sqrt(misfits/independentValues); math.Abs(bandwidth/usualBandwidth-1) > 0.2 || math.Abs(deviation/noise-1) > 0.2 {
+		t.Errorf("the bandwidth is %v, and the noise %v", bandwidth, deviation)
+	}
+}
+
+func TestAClassWithSeveralExamplesIsCongealed(t *testing.T) {
+	examples, labels := ofEach(4)
+	all, truth := ofEach(14)
+	c := must(New(t.Context(), examples, labels, Options{Method: Latent}))
+	bandwidth, _ := c.latent.prior.Bandwidths()
+	if got := accuracy(alone(c, all[40:]), truth[40:]); got < 0.85 || slices.Contains(c.latent.means, nil) || bandwidth == usualBandwidth {
+		t.Errorf("accuracy %v, bandwidth %v, means %v", got, bandwidth, c.latent.means)
 	}
 }
 
