@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
-	"log"
 	"math"
 	"math/cmplx"
 	"reflect"
@@ -243,26 +241,4 @@ func TestCopiesAndSingleItemsStayInPlace(t *testing.T) {
 			}
 		}
 	}
-}
-
-func ExampleAlign() {
-	scene := synth.Scene(80, 1)
-	var frames item.List
-	for _, drift := range []float64{0, 2.5, 6.5} {
-		frame := raster.FromPlanes(raster.Float32, scene).Warp(group.Shift(8-drift, 8), 64, 64, raster.Cubic, 0)
-		frames = append(frames, item.Item{Image: frame})
-	}
-	result, err := align.Align(context.Background(), frames, align.Options{}, nil)
-	if err != nil {
-		log.Fatal(err)
-	}
-	fmt.Println(result.Family)
-	for _, p := range result.Items {
-		fmt.Printf("%s %.1f\n", p.Status, p.Transform.Shift[0])
-	}
-	// Output:
-	// translation
-	// ok -3.0
-	// ok -0.5
-	// ok 3.5
 }

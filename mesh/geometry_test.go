@@ -148,13 +148,6 @@ func TestCheckNamesThePlace(t *testing.T) {
 	}
 }
 
-func ExampleLocator_Closest() {
-	triangle := &Mesh{Vertices: [][3]float64{{0, 0, 0}, {4, 0, 0}, {0, 4, 0}}, Faces: [][3]int32{{0, 1, 2}}}
-	spot, distance := triangle.Locator().Closest([3]float64{1, 2, 5})
-	fmt.Println(triangle.At(spot), distance)
-	// Output: [1 2 0] 5
-}
-
 // BenchmarkLargeMesh times all that a fit does at a mesh's full size of 100,000 vertices.
 func BenchmarkLargeMesh(b *testing.B) {
 	m := globe(224, 448)

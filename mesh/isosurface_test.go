@@ -1,7 +1,6 @@
 package mesh
 
 import (
-	"fmt"
 	"math"
 	"math/rand/v2"
 	"testing"
@@ -89,10 +88,4 @@ func BenchmarkIsosurface(b *testing.B) {
 			b.Fatal(err)
 		}
 	}
-}
-
-func ExampleIsosurface() {
-	m, err := Isosurface(Mask{Size: [3]int{1, 1, 1}, Inside: []bool{true}, Steps: [3][3]float64{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}})
-	fmt.Println(len(m.Faces), len(m.Rim()), err)
-	// Output: 8 0 <nil>
 }

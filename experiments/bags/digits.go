@@ -39,12 +39,21 @@ func (l lab) digits(path, labelPath string) error {
 	if err != nil {
 		return err
 	}
-	var shuffled, scanned, permuted, rebuilt, scores [][]float64
+	toMean, err := model.Fit(l.ctx, item.Bags(bags...), model.Options{Exact: true, Pose: group.None, Criterion: model.MeanCriterion})
+	if err != nil {
+		return err
+	}
+	var shuffled, scanned, matched, permuted, rebuilt, scores [][]float64
 	for i, b := range bags {
 		f, err := result.Item(i)
 		if err != nil {
 			return err
 		}
+		nearMean, err := toMean.Item(i)
+		if err != nil {
+			return err
+		}
+		matched = append(matched, nearMean.Aligned.Data)
 		points := slices.Collect(slices.Chunk(b.Data, 2))
 		l.random.Shuffle(len(points), func(i, j int) { points[i], points[j] = points[j], points[i] })
 		shuffled = append(shuffled, slices.Concat(points...))
@@ -63,6 +72,7 @@ func (l lab) digits(path, labelPath string) error {
 	}{
 		{"PCA, random order", shuffled, baseline.Rebuild(shuffled, shuffled, digitModes)},
 		{"PCA, raster order", scanned, baseline.Rebuild(scanned, scanned, digitModes)},
+		{"PCA, mean criterion", matched, baseline.Rebuild(matched, matched, digitModes)},
 		{"bags of pixels", permuted, rebuilt},
 	} {
 		fmt.Fprintf(l.table, "  %-20s %8.2f\n", method.name, 2*baseline.Error(method.truth, method.rebuilt))
