@@ -113,14 +113,20 @@ func split(text string) ([]record, rune, error) {
 	if err != nil {
 		return nil, best, err
 	}
-	records, err := parse(text, best, false, rows)
+	records, err := parseQuoted(text, best, rows)
+	return records, best, err
+}
+
+// parseQuoted is parse by the strict rule for quotes, or failing that by the lax one.
+func parseQuoted(text string, separator rune, rows int) ([]record, error) {
+	records, err := parse(text, separator, false, rows)
 	if errors.Is(err, csv.ErrBareQuote) { // as in 5" or a quote in a title
-		records, err = parse(text, best, true, rows)
+		records, err = parse(text, separator, true, rows)
 		if i := slices.IndexFunc(records, func(r record) bool { return strings.Contains(strings.Join(r.cells, ""), "\n") }); i >= 0 {
 			err = fmt.Errorf("line %d: a quote is not closed", records[i].line)
 		}
 	}
-	return records, best, err
+	return records, err
 }
 
 // regularity scores a separator by the records that it splits alike, and more so into numbers.
