@@ -70,7 +70,15 @@ type Applied struct {
 
 // Apply brings images or point sets into the common frame, or back. Item i moves by
 // matrices[i] and any warp, with all of its channels and slices. It reads a few items, to choose defaults.
+// Going back, one item may serve for all the transforms, as labels that were drawn on the template do.
 func Apply(ctx context.Context, items item.Collection, matrices []group.Transform, o ApplyOptions) (*Applied, error) {
+	if items.Len() == 1 && o.Inverse && len(matrices) > 1 {
+		one, err := items.Item(0)
+		if err != nil {
+			return nil, err
+		}
+		items = repeated{items, one, len(matrices)}
+	}
 	if items.Len() != len(matrices) {
 		return nil, fmt.Errorf("there are %d transforms and %d items; they pair by order, so the counts must agree", len(matrices), items.Len())
 	}
@@ -103,6 +111,17 @@ func Apply(ctx context.Context, items item.Collection, matrices []group.Transfor
 	}
 	return a, nil
 }
+
+// repeated is one item many times.
+type repeated struct {
+	source item.Collection
+	one    item.Item
+	count  int
+}
+
+func (r repeated) Len() int                    { return r.count }
+func (r repeated) Name(int) string             { return r.source.Name(0) }
+func (r repeated) Item(int) (item.Item, error) { return r.one, nil }
 
 func (a *Applied) choose(look inspection, o ApplyOptions) {
 	paper, plain := look.paper()

@@ -1,8 +1,10 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"math"
+	"strconv"
 
 	"github.com/spf13/cobra"
 
@@ -21,7 +23,8 @@ func applyCommand() *cobra.Command {
 		Short: "Bring other channels, label images or points into the common frame, or back",
 		Long: `Move images or points by the transforms that align found. Rows pair with items by
 order, and the counts must agree. One table of points may serve for all items if
-it has a frame column.
+it has a frame column. With --inverse, one image or table on the common frame,
+such as labels drawn on the template, is taken to every item.
 
 The output has the form of the input: name a .tif or .npy for a stack, a .csv for
 one table, and a folder for many files.`,
@@ -77,6 +80,14 @@ func (j *job) applyToItems(path string, table transforms.Table, inputs []string,
 	if err != nil {
 		return err
 	}
+	if table.Frame.D > 1 && (items.Len() != len(table.Names) || items.Len() == table.Frame.D) {
+		if err := items.KeepVolume(); err != nil {
+			return err
+		}
+	}
+	if items.Len() == 1 && o.Inverse && len(table.Names) > 1 {
+		return j.applyToAll(table, items, o.ApplyOptions)
+	}
 	if items.Len() != len(table.Names) {
 		return fmt.Errorf("%s has %d rows, and the input has %d items (%s to %s); they pair by order, so the counts must agree",
 			path, len(table.Names), items.Len(), items.Name(0), items.Name(items.Len()-1))
@@ -95,6 +106,33 @@ func (j *job) applyToItems(path string, table transforms.Table, inputs []string,
 	return j.writeMoved("", items, table, o.ApplyOptions)
 }
 
+// applyToAll takes one item from the common frame to each of the table's.
+func (j *job) applyToAll(table transforms.Table, one *format.Collection, o align.ApplyOptions) error {
+	moved, err := align.Apply(j.ctx, one, table.Transforms, o.For(table))
+	if err == nil {
+		err = j.startFile()
+	}
+	if err == nil {
+		err = one.WriteEachLike(j.ctx, j.out.Path(""), rowNamed{moved, table.Names}, j.progress)
+	}
+	if err != nil {
+		return err
+	}
+	j.summary.set("items", moved.Len())
+	j.summary.set("interpolation", moved.Interpolation)
+	j.summary.say("Wrote %s, with %s in the frame of each of %d items.", j.out.Final(""), one.Name(0), moved.Len())
+	j.sayCrop(moved.Mapping)
+	return nil
+}
+
+// rowNamed gives items the names of a table's rows.
+type rowNamed struct {
+	item.Collection
+	names []string
+}
+
+func (r rowNamed) Name(i int) string { return cmp.Or(r.names[i], strconv.Itoa(i)) }
+
 func (j *job) applyToTables(path string, table transforms.Table, points format.PointTables, o align.ApplyOptions) error {
 	mapping, err := align.NewMapping(table.Transforms, o.For(table))
 	if err == nil {
@@ -106,6 +144,7 @@ func (j *job) applyToTables(path string, table transforms.Table, points format.P
 	if err := j.startFile(points.Paths...); err != nil {
 		return err
 	}
+	points.ForAll = o.Inverse
 	count, err := points.Move(j.ctx, j.out.Path(""), table.Names, mapping)
 	j.summary.say("Wrote %s, with %d points.", j.target, count)
 	j.summary.set("points", count)
