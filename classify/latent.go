@@ -118,6 +118,7 @@ func congeal(ctx context.Context, members []*latent) (mean *latent, poses []grou
 // margins. Where a class's mean is likelier than all its examples, the best of them takes that cost, unless the mean is not to be used.
 func (m *latentModel) score(image *raster.Image, links []link, useMeans bool) {
 	t := newTarget(softened(m.style.Separate(image)))
+	defer targets.Put(t)
 	best := map[int]*link{}
 	for i := range links {
 		l, class := &links[i], m.classOf[links[i].to]

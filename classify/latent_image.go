@@ -75,16 +75,25 @@ type target struct {
 	seen     [canvasArea]float32
 }
 
+var targets = sync.Pool{New: func() any { return new(target) }}
+
+// newTarget returns a target, which may be put in the pool after use.
 func newTarget(picture *raster.Plane) *target {
-	t := &target{latent: *newLatent(picture), template: register.NewTemplate(onPaper(picture), nil)}
+	t := targets.Get().(*target)
+	t.latent, t.template = *newLatent(picture), register.NewTemplate(onPaper(picture), nil)
 	dx, dy := picture.Gradient()
-	shapes := bumps()
-	for i, x := range dx.Pix {
-		if y := dy.Pix[i]; x*x+y*y > 1e-12 {
-			for k := range shapes {
-				t.slopes[2*k][i], t.slopes[2*k+1][i] = shapes[k][i]*x, shapes[k][i]*y
-			}
-			t.slopes[modes-1][i] = thickeningDeviation / noise * float32(math.Sqrt(float64(x*x+y*y)))
+	gx, gy := (*[canvasArea]float32)(dx.Pix), (*[canvasArea]float32)(dy.Pix)
+	for i, x := range gx {
+		if squared := x*x + gy[i]*gy[i]; squared > 1e-12 {
+			t.slopes[modes-1][i] = thickeningDeviation / noise * float32(math.Sqrt(float64(squared)))
+		} else { // products would be denormal
+			gx[i], gy[i], t.slopes[modes-1][i] = 0, 0, 0
+		}
+	}
+	for k := range bumps() {
+		bump, alongX, alongY := &bumps()[k], &t.slopes[2*k], &t.slopes[2*k+1]
+		for i, height := range bump {
+			alongX[i], alongY[i] = height*gx[i], height*gy[i]
 		}
 	}
 	for i := range modes {
@@ -105,7 +114,7 @@ func onPaper(picture *raster.Plane) *register.Image {
 
 // fit aligns a latent image to the target, from a turn. It returns the linear part of the map from the latent's picture to the target, and the misfit.
 func (t *target) fit(l *latent, turn float64) (pose group.Transform, misfit float32) {
-	const steps = 4
+	const steps = 3
 	s := register.NewSolver(t.template, onPaper(l.picture), register.Options{Model: register.Uniform})
 	defer s.Release()
 	start := register.Fit{Pose: l.upright.Mul(group.Rotation(turn)).Mul(t.upright.Inverse()), Home: group.Rotation(turn).About(canvasMiddle, canvasMiddle)}
