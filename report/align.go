@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 
 	"github.com/congeal/congeal/align"
 	"github.com/congeal/congeal/item"
@@ -12,33 +13,33 @@ import (
 	"github.com/congeal/congeal/warp"
 )
 
-// Align writes the page for congealed images: their mean and an animation before
-// and after, each parameter and the log density in input order, and the worst items first.
+// Align writes the page for congealed images or volumes: what was found about the camera and the motion, their mean
+// and a film before and after, any warps, each parameter and its uncertainty in input order, and the worst items first.
 func Align(ctx context.Context, w io.Writer, items item.Collection, result *align.Result, o Options) error {
 	base, err := newPage("align", items, len(result.Items), o)
 	if err != nil {
 		return err
 	}
-	p := alignPage{page: base, result: result, frame: raster.Geometry{W: result.Width, H: result.Height}}
-	// Aligning is so quick that pictures could cost more. The film has some items in full; the rest get a fifth of their pixels.
-	p.sampleSide = min(max(7*max(result.Width, result.Height)/16, thumbnailSide/2), thumbnailSide)
-	p.drawingBytes = min(max(len(result.Items)*result.Width*result.Height/5, drawingBytes/4), drawingBytes)
-	return p.build(ctx, w, items)
-}
-
-func (p *alignPage) build(ctx context.Context, w io.Writer, items item.Collection) error {
+	p := alignPage{page: base, result: result, frame: result.Frame, warps: nil}
+	if !p.spatial() {
+		p.frame = raster.Geometry{W: result.Width, H: result.Height}
+		// Aligning is so quick that pictures could cost more. The film has some items in full; the rest get a fifth of their pixels.
+		p.sampleSide = min(max(7*max(result.Width, result.Height)/16, thumbnailSide/2), thumbnailSide)
+		p.drawingBytes = min(max(len(result.Items)*result.Width*result.Height/5, drawingBytes/4), drawingBytes)
+	}
 	charts := p.tabulate()
 	warpCharts, err := p.tabulateWarps(ctx)
 	if err != nil {
 		return err
 	}
-	charts = append(charts, warpCharts...)
+	p.addFacts()
 	p.addFindings()
 	p.Captions = []string{"Before", "After"}
 	if err := p.addStages(ctx, items); err != nil {
 		return err
 	}
-	p.addSection("charts", "Transforms", "Where each item was found, relative to the common frame. Click a chart to see that item in the film. Flagged items are marked along the top.", charts)
+	p.addSection("charts", "Transforms", "Where each item was found, relative to the common frame. Click a chart to see that item in the film. Flagged items are marked along the top.",
+		slices.Concat(charts, warpCharts, p.convergence()))
 	err = p.addThumbnails(ctx, items, func(i int, it item.Item, side int) ([]figure, error) {
 		if it.Image == nil {
 			return nil, nil
@@ -49,7 +50,7 @@ func (p *alignPage) build(ctx context.Context, w io.Writer, items item.Collectio
 	if err != nil {
 		return err
 	}
-	p.addGallery("Worst items first", "Each item as it came (left) and in the common frame (right). A score of 1 is a perfect match.", "score")
+	p.addGallery("Worst items first", "Each item as it came (left) and in the common frame (right). A score of 1 is a perfect match.", "score", "uncertainty")
 	p.addComparison(1, nil)
 	p.addExplorer("shift x", "shift y", "score")
 	return p.write(w)
@@ -57,52 +58,105 @@ func (p *alignPage) build(ctx context.Context, w io.Writer, items item.Collectio
 
 type alignPage struct {
 	*page
-	result            *align.Result
-	frame             raster.Geometry // the common one; it has slices if the items were aligned as volumes
-	warps             warp.Source     // nil if there are none
-	greatestWarp      float64         // the greatest displacement of all but a tenth of the items, in pixels
-	scores, densities []float32
-	shifts            []float32
+	result       *align.Result
+	frame        raster.Geometry // the common one
+	warps        warp.Source     // nil if there are none
+	greatestWarp float64         // the greatest displacement of all but a tenth of the items, in pixels
+
+	scores, uncertainties, densities []float32
+	shifts, depths                   []float32 // in the plane, and along z
+}
+
+// spatial reports whether the items were aligned as volumes.
+func (p *alignPage) spatial() bool { return p.frame.D > 1 }
+
+// addMeasure adds a column of one number of each placement, unless none has it, and returns the values.
+func (p *alignPage) addMeasure(label, hint string, of func(align.Placement) float64) []float32 {
+	values := p.addNumbers(label, hint)
+	for i, placed := range p.result.Items {
+		values[i] = float32(of(placed))
+	}
+	if math.IsNaN(median(values)) {
+		p.Columns = p.Columns[:len(p.Columns)-1]
+	}
+	return values
 }
 
 // tabulate fills the table, ranks the items by score, and returns the charts.
 func (p *alignPage) tabulate() []chart {
 	r := p.result
-	p.scores = p.addNumbers("score", "Correlation with the template; 1 is a perfect match")
-	p.densities = p.addNumbers("log density", "How usual the transform is among the others; low is implausible")
 	for i, placed := range r.Items {
-		p.statuses[i], p.scores[i], p.densities[i] = placed.Status, float32(placed.Score), float32(placed.LogDensity)
+		p.statuses[i] = placed.Status
 	}
 	p.rank(func(i int) float64 { return -r.Items[i].Score })
-	cx, cy := float64(r.Width-1)/2, float64(r.Height-1)/2
-	poses, charts := p.addPoses(parametersOf(r.Family, 2), func(i int) []float64 { return decompose(r.Items[i].Transform, cx, cy) })
+	p.scores = p.addMeasure("score", "Correlation with the template; 1 is a perfect match", func(a align.Placement) float64 { return a.Score })
+	p.uncertainties = p.addMeasure("uncertainty", "Expected error of the transform over the frame, in pixels", func(a align.Placement) float64 { return a.Uncertainty })
+	parameters, poseOf := parametersOf(r.Family, 2), func(i int) []float64 {
+		return decompose(r.Items[i].Transform, float64(r.Width-1)/2, float64(r.Height-1)/2)
+	}
+	if p.spatial() {
+		parameters, poseOf = parametersOf(r.Family, 3), func(i int) []float64 { return decomposeSpatial(r.Items[i].Transform, p.frame, r.Items[i].Geometry) }
+	}
+	poses, charts := p.addPoses(parameters, poseOf)
+	for _, c := range charts {
+		for k := 0; r.Varied && k < len(c.Series); k++ {
+			c.Series[k].Style = "dots" // their order means nothing
+		}
+	}
 	for i := range r.Items {
-		p.shifts = append(p.shifts, float32(math.Hypot(float64(poses[0][i]), float64(poses[1][i]))))
+		if p.ok(i) {
+			p.shifts = append(p.shifts, float32(math.Hypot(float64(poses[0][i]), float64(poses[1][i]))))
+		}
+		if p.ok(i) && p.spatial() {
+			p.depths = append(p.depths, poses[2][i])
+		}
 	}
-	charts = append(charts, itemChart("Score", "Correlation with the template; a dip is a poor match.", "dots", "score"))
-	if !math.IsNaN(median(p.densities)) {
-		charts = append(charts, itemChart("Log density", "A dip is a pose unlike the others.", "dots", "log density"))
+	p.addMeasure("local motion", "Pixels that a typical part has moved by itself", func(a align.Placement) float64 { return a.LocalMotion })
+	p.densities = p.addMeasure("log density", "How usual the transform is among the others; low is implausible", func(a align.Placement) float64 { return a.LogDensity })
+	return append(charts, p.itemCharts(
+		itemChart("Score", "Correlation with the template; a dip is a poor match.", "dots", "score"),
+		itemChart("Uncertainty", "Expected error of the transform, in pixels.", "dots", "uncertainty"),
+		itemChart("Local motion", "Pixels that a typical part has moved by itself.", "dots", "local motion"),
+		itemChart("Log density", "A dip is a pose unlike the others.", "dots", "log density"),
+	)...)
+}
+
+func (p *alignPage) convergence() []chart {
+	r := p.result
+	rounds := make([]int, min(len(r.History), len(r.Stages)))
+	for k := range rounds {
+		rounds[k] = k
 	}
-	if len(r.History) > 1 {
-		charts = append(charts, chart{Title: "Convergence", Note: fmt.Sprintf("The %s objective after each round.", r.Objective),
-			XLabel: "round", First: 1, Series: []series{lineOf("objective", r.History)}})
+	return convergenceChart("Convergence", 1, objectivesOf(rounds, func(k int) (string, float64) { return r.Stages[k], r.History[k] }), "family and resolution")
+}
+
+func (p *alignPage) addFacts() {
+	r, noun, size := p.result, "image", fmt.Sprintf("%d × %d", p.frame.W, p.frame.H)
+	if p.spatial() {
+		noun, size = "volume", fmt.Sprintf("%s × %d", size, p.frame.D)
 	}
-	return charts
+	aligned := len(p.where(p.ok))
+	if p.Title = plural(aligned, noun) + " aligned"; aligned < len(r.Items) {
+		p.Title = counted(aligned) + " of " + plural(len(r.Items), noun) + " aligned"
+	}
+	if p.warps != nil {
+		p.addFact("transform", "%s + warp", r.Family)
+	} else {
+		p.addFact("transform", "%s", r.Family)
+	}
+	shifts := quantiles(p.shifts, 0.5, 1)
+	p.addFact("median shift", "%s px", rounded(shifts[0]))
+	p.addFact("largest shift", "%s px", rounded(shifts[1]))
+	if depths := quantiles(p.depths, 0, 1); p.spatial() {
+		p.addFact("range along Z", "%s slices", rounded(depths[1]-depths[0]))
+	}
+	p.addFact("median uncertainty", "%s px", rounded(median(p.uncertainties)))
+	p.addFact("median score", "%s", rounded(median(p.scores)))
+	p.addFact("common frame", "%s", size)
 }
 
 func (p *alignPage) addFindings() {
 	r := p.result
-	aligned := len(p.where(p.ok))
-	if p.Title = plural(aligned, "image") + " aligned"; aligned < len(r.Items) {
-		p.Title = counted(aligned) + " of " + plural(len(r.Items), "image") + " aligned"
-	}
-	shifts := quantiles(p.shifts, 0.5, 1)
-	p.addFact("transform", "%s", r.Family)
-	p.addFact("median shift", "%s px", rounded(shifts[0]))
-	p.addFact("largest shift", "%s px", rounded(shifts[1]))
-	p.addFact("median score", "%s", rounded(median(p.scores)))
-	p.addFact("common frame", "%d × %d", r.Width, r.Height)
-
 	p.flagFailures("Such items are kept in place, and left out of the mean.")
 	p.flagWeakMatches(p.scores)
 	rarest := min(lowerFence(p.densities), median(p.densities)-10)
@@ -111,9 +165,25 @@ func (p *alignPage) addFindings() {
 	if r.Stop == align.RoundLimit {
 		p.addFinding(check, "The alignment had not settled.", "It reached its limit of rounds while items were still moving.")
 	}
+	expected := "In the film below, the right side should stand still."
+	if motion := r.LocalMotion(); r.Varied {
+		expected = "The items differ in shape, so judge by the mean."
+	} else if motion >= align.NoticeableMotion && p.warps == nil {
+		expected = "In the film below, only parts of the right side should move."
+		p.addFinding(note, fmt.Sprintf("Parts of the scene still move by themselves, by about %.2g px.", motion), "--warp would take that out, and so change shapes.")
+	}
+	if r.Camera != nil {
+		p.addFinding(note, "Something is fixed to the camera.", fmt.Sprintf("The fit leaves out %s. The aligned images still show it, and there it moves.", r.Camera))
+	}
+	if r.LineOffset != 0 {
+		p.addFinding(note, fmt.Sprintf("Odd lines were offset from even ones by %s px.", rounded(r.LineOffset)), "That comes of a scan that runs both ways, and was corrected.")
+	}
 	if r.Periods > 1 {
 		p.addFinding(note, "The scene changes over time.", fmt.Sprintf("It was aligned in %d linked periods, so the mean may be blurred where the scene itself moved.", r.Periods))
 	}
-	p.reassure("Every item found its place.", "None failed, and none matches much worse than the rest. In the film below, the right side should stand still.")
+	if r.FamilyReason != "" {
+		p.addFinding(note, fmt.Sprintf("The transform is %s.", r.Family), r.FamilyReason)
+	}
+	p.reassure("Every item found its place.", "None failed, and none matches much worse than the rest. "+expected)
 	p.promoteFlagged()
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"image"
+	"image/color"
 	"math"
 
 	"github.com/congeal/congeal/group"
@@ -28,7 +29,7 @@ func (p *alignPage) transform(i int) (t warp.Transform, err error) {
 func (p *alignPage) addStages(ctx context.Context, items item.Collection) error {
 	before, after := p.means()
 	var window image.Rectangle
-	if len(after.planes) > 0 && p.frame.D <= 1 && max(p.frame.W, p.frame.H) > 2*detailSide {
+	if len(after.planes) > 0 && !p.spatial() && max(p.frame.W, p.frame.H) > 2*detailSide {
 		window = busiestWindow(after.planes[0])
 	}
 	warps := newWarpDrawing(p.frame, p.greatestWarp)
@@ -36,8 +37,12 @@ func (p *alignPage) addStages(ctx context.Context, items item.Collection) error 
 		t, err := p.transform(i)
 		figures := p.beforeAndAfter(m, t, stageSide)
 		if !window.Empty() {
-			full := pictureOf(m, p.result.Channel, math.MaxInt32)
-			figures = append(figures, closeUps(window, full, full, t)...)
+			before := pictureOf(m, p.result.Channel, math.MaxInt32)
+			after := before
+			if p.result.LineOffset != 0 {
+				after = pictureOf(p.withLinesMet(m), p.result.Channel, math.MaxInt32)
+			}
+			figures = append(figures, closeUps(window, before, after, t)...)
 		}
 		if p.warps != nil {
 			figures = append(figures, warps.figures(t.Field, p.aligned(m, t, thumbnailSide).stretched())...)
@@ -81,8 +86,11 @@ func (p *alignPage) addStages(ctx context.Context, items item.Collection) error 
 	if p.warps != nil && len(film.Frames) > 0 {
 		add(warps.stage(film.Items), film.Frames, len(film.Frames[0])/2-1)
 	}
+	if c := p.result.Camera; c != nil && c.Pattern != nil {
+		stages = append(stages, p.cameraStage())
+	}
 	note := "Grey pictures are shown between their own darkest and brightest values, which hides any fading."
-	if p.frame.D > 1 {
+	if p.spatial() {
 		note = "Each volume is cut through its centre: XY, with ZY to its right and XZ below. " + note
 	}
 	if len(stages) > 0 {
@@ -93,19 +101,51 @@ func (p *alignPage) addStages(ctx context.Context, items item.Collection) error 
 
 // means returns the mean before and after, with no planes if they were not made.
 func (p *alignPage) means() (before, after picture) {
-	return picture{planes: p.result.MeanBefore, source: group.Identity()}, picture{planes: p.result.MeanAfter, source: group.Identity()}
+	r := p.result
+	if len(r.VolumeBefore) > 0 && len(r.VolumeAfter) > 0 {
+		still := warp.Transform{Matrix: group.Identity()}
+		return volumeOfGrids(r.VolumeBefore).seenIn(p.frame, still, stageSide), volumeOfGrids(r.VolumeAfter).seenIn(p.frame, still, stageSide)
+	}
+	return picture{planes: r.MeanBefore, source: group.Identity()}, picture{planes: r.MeanAfter, source: group.Identity()}
+}
+
+// cameraStage shows what was found fixed to the camera, beside the mean as the camera saw it if there is one.
+func (p *alignPage) cameraStage() stage {
+	r := p.result
+	pattern := picture{planes: []*raster.Plane{r.Camera.Pattern}, source: group.Identity()}.shrunk(stageSide).stretched()
+	s := stage{Title: "Fixed to the camera", Captions: []string{"Found"}}
+	if pattern.black < pattern.white {
+		s.Note = fmt.Sprintf("What it adds to every item, from %s in black to %s in white. ", rounded(float64(pattern.black)), rounded(float64(pattern.white)))
+	}
+	if r.Camera.Hidden > 0 {
+		s.Note += "Orange is where the scene is hidden."
+	}
+	s.Frames = [][]figure{{pattern.withMissingIn(color.RGBA{R: 229, G: 132, B: 41, A: 255})}}
+	if len(r.MeanBefore) > 0 {
+		mean := picture{planes: r.MeanBefore, source: group.Identity()}.shrunk(stageSide).stretched()
+		s.Captions, s.Frames[0] = []string{"Mean before", "Found"}, []figure{mean.figure(), s.Frames[0][0]}
+	}
+	return s
+}
+
+// withLinesMet returns m with the offset of its odd lines taken out.
+func (p *alignPage) withLinesMet(m *raster.Image) *raster.Image {
+	if p.result.LineOffset == 0 {
+		return m
+	}
+	return m.WithOddRowsShifted(p.result.LineOffset, raster.Linear)
 }
 
 // aligned returns an item in the common frame, with at most the given longest side. Its tones are not set.
 func (p *alignPage) aligned(m *raster.Image, t warp.Transform, side int) picture {
-	if p.frame.D > 1 {
+	if p.spatial() {
 		return volumeOf(m, p.result.Channel).seenIn(p.frame, t, side)
 	}
-	return pictureOf(m, p.result.Channel, math.MaxInt32).warped(t, p.frame.W, p.frame.H).shrunk(side)
+	return pictureOf(p.withLinesMet(m), p.result.Channel, math.MaxInt32).warped(t, p.frame.W, p.frame.H).shrunk(side)
 }
 
 func (p *alignPage) beforeAndAfter(m *raster.Image, t warp.Transform, side int) []figure {
-	if p.frame.D > 1 {
+	if p.spatial() {
 		v := volumeOf(m, p.result.Channel)
 		before := v.seenIn(m.Geometry(), warp.Transform{Matrix: group.Identity()}, side).stretched()
 		return []figure{before.figure(), v.seenIn(p.frame, t, side).tonedLike(before).figure()}
@@ -114,7 +154,7 @@ func (p *alignPage) beforeAndAfter(m *raster.Image, t warp.Transform, side int) 
 	if !m.RGB && m.Type == raster.Uint8 {
 		before = before.stretched()
 	}
-	if t.Field != nil {
+	if t.Field != nil || p.result.LineOffset != 0 {
 		return []figure{before.figure(), p.aligned(m, t, side).tonedLike(before).figure()}
 	}
 	w, h := fitWithin(p.frame.W, p.frame.H, side)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/base64"
 	"image"
+	"image/color"
 	"image/jpeg"
 	"image/png"
 	"math"
@@ -174,6 +175,17 @@ func (p picture) colour() *image.RGBA {
 		}
 	}
 	return m
+}
+
+// withMissingIn returns the figure of p with its missing pixels in a colour.
+func (p picture) withMissingIn(c color.RGBA) figure {
+	m := p.colour()
+	for i, v := range p.planes[0].Pix {
+		if math.IsNaN(float64(v)) {
+			m.SetRGBA(i%m.Rect.Dx(), i/m.Rect.Dx(), c)
+		}
+	}
+	return encode(m)
 }
 
 func (p picture) figure() figure {

@@ -179,3 +179,23 @@ func TestDescribeInput(t *testing.T) {
 		}
 	}
 }
+
+func TestAlignSaysWhatItFound(t *testing.T) {
+	items := newMovie(5, 32)
+	result := items.still()
+	result.Camera, result.LineOffset, result.FamilyReason = &align.Camera{Pattern: items.frame.Gray(), Hidden: 0.25}, 1.5, "The items turn."
+	for i := range result.Items {
+		result.Items[i].LocalMotion = 0.8
+	}
+	result.Items[3].Status = item.Ambiguous
+	page := readBack(t, func(w io.Writer) error { return Align(t.Context(), w, items, result, Options{}) })
+	for _, want := range []string{"check: 1 item that several poses fit", "hides 25% of the frame", "even ones by 1.5 px", "rigid. The items turn.", "by about 0.8 px"} {
+		page.says(t, want)
+	}
+
+	p := alignPage{result: result}
+	result.History, result.Stages = []float64{1, 5, 9}, []string{"coarse", "finer", "finest"}
+	if charts := p.convergence(); charts != nil {
+		t.Errorf("rounds that do not compare were joined: %+v", charts)
+	}
+}

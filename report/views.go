@@ -107,6 +107,16 @@ func volumeOf(m *raster.Image, channel int) (v volume) {
 	return v
 }
 
+func volumeOfGrids(channels []*raster.Grid) volume {
+	v := make(volume, len(channels))
+	for c, g := range channels {
+		for z := range g.D {
+			v[c] = append(v[c], g.Slice(z))
+		}
+	}
+	return v
+}
+
 // seenIn returns the views of v(t x) over a grid, by linear interpolation, with NaN outside v. They have
 // at most the given longest side, and no more than three pixels to a voxel.
 func (v volume) seenIn(g raster.Geometry, t warp.Transform, side int) picture {

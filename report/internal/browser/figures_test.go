@@ -104,3 +104,16 @@ func TestPointedPlaceIsShownOnBoth(t *testing.T) {
 		})
 	}
 }
+
+func TestVolumesAndTheCamera(t *testing.T) {
+	volume := raster.NewImage(raster.Layout{W: 28, H: 28, Slices: 6})
+	for z := range volume.Slices {
+		volume.SetPlane(z, sample.Threes()[z].Image.Gray())
+	}
+	placed := align.Placement{Status: item.OK, Transform: group.Shift(0, 0, 1.5), Score: 1, Uncertainty: 0.125, Geometry: volume.Geometry()}
+	result := &align.Result{Family: group.Rigid, Width: 28, Height: 28, Frame: volume.Geometry(), Items: []align.Placement{placed, placed},
+		Camera: &align.Camera{Pattern: volume.Plane(0)}}
+	visit(t, alignPage(t, item.Images(volume, volume), result), func(page tab) {
+		page.expect(`[one("h1").textContent, texts(".stage h3"), cells("shift z")[0], cells("uncertainty")[0]]`, "2 volumes aligned,Film,Fixed to the camera,1.50,0.125")
+	})
+}
