@@ -74,9 +74,10 @@ func writeTIFF(path string, s stack.Series, like any) error {
 		err := s.Each(func(m *raster.Image) error {
 			if w == nil {
 				var metadata *tiff.Metadata
-				if r, ok := like.(*tiff.Reader); ok && r.Len() == s.Count && r.Suits(m) { // and not one time point of a stack
-					metadata = r.Metadata
-				} else if m.ToWorld.Det() == 0 {
+				if r, ok := like.(*tiff.Reader); ok && r.Len() == s.Count { // and not one time point of a stack
+					metadata = r.For(m)
+				}
+				if m.ToWorld.Det() == 0 {
 					m = new(*m)
 					m.ToWorld = s.ToWorld
 				}

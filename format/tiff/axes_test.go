@@ -2,6 +2,7 @@ package tiff
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -9,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/congeal/congeal/format/stack"
+	"github.com/congeal/congeal/raster"
 )
 
 // numbered returns a file of one-pixel pages that hold their own index. texts gives each page's tags and their strings.
@@ -131,5 +133,15 @@ func TestAHeaderThatClaimsTooMuchIsNamed(t *testing.T) {
 	leading := bytes.Replace(fixture("imagej-one-directory.tif"), []byte("frames=4\nhyperstack=true"), []byte("frames=4000000000000000\n"), 1)
 	if _, err := open(leading); err == nil || !strings.Contains(err.Error(), "claims") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestACropAlongZKeepsTheDescription(t *testing.T) {
+	r := must(open(described(6, tagDescription, omeText(`SizeZ="3" SizeC="1" SizeT="2" TimeIncrement="7"`, `<TiffData/>`))))
+	thin, file := raster.NewImage(raster.Layout{W: 1, H: 1, Slices: 2}), new(memory)
+	w := NewWriter(file, 2, r.For(thin))
+	must(0, errors.Join(w.Write(thin), w.Write(thin), w.Close()))
+	if again := must(open(*file)); again.Len() != 2 || again.Layout(0) != thin.Layout || !strings.Contains(again.description, `TimeIncrement="7"`) {
+		t.Errorf("got %d of %+v, described as %s", again.Len(), again.Layout(0), again.description)
 	}
 }

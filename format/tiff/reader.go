@@ -179,19 +179,27 @@ func (r *Reader) Whole() (*Reader, error) {
 	return &Reader{file: r.file, Metadata: &m}, m.checkFrames()
 }
 
-// Suits reports whether a stack that starts with the image can keep the file's axes and calibration.
-func (m *Metadata) Suits(first *raster.Image) bool {
-	own := m.Layout(0)
+// For returns the metadata for a copy of the stack that starts with the image: the same, or that of fewer
+// slices if the image is cropped along Z. It is nil if the image has other axes or another calibration.
+func (m *Metadata) For(first *raster.Image) *Metadata {
 	const rounding = 1e-6
-	got, want := spacingOf(first.ToWorld), spacingOf(m.toWorld)
+	own, got, want := m.Layout(0), spacingOf(first.ToWorld), spacingOf(m.toWorld)
 	if first.ToWorld.Det() != 0 && (first.Slices > 1 || m.toWorld.Det() != 0) {
 		for axis := range min(3, 1+first.Slices) {
 			if math.Abs(got[axis]/want[axis]-1) > rounding {
-				return false
+				return nil
 			}
 		}
 	}
-	return m.indexed(0) || first.Slices == own.Slices && first.Channels == own.Channels && first.Type == own.Type
+	switch alike := first.Channels == own.Channels && first.Type == own.Type; {
+	case m.indexed(0) || alike && first.Slices == own.Slices:
+		return m
+	case alike && first.Slices < own.Slices && len(m.series) == 1:
+		cropped := m.series[0]
+		cropped.Z = first.Slices
+		return m.only(cropped)
+	}
+	return nil
 }
 
 // Layout describes time point t as stored, before any palette is looked up.
