@@ -45,7 +45,13 @@ func Align(ctx context.Context, items item.Collection, o Options, progress round
 	if err != nil {
 		return nil, err
 	}
-	result, err := resultOf(ctx, outcome)
+	result, members, err := resultOf(outcome)
+	if err == nil && o.Warp {
+		err = result.addWarps(ctx, outcome.Estimator.(*estimator), members, items, o, progress)
+	}
+	if err == nil {
+		err = result.addDensities(ctx)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -60,7 +66,7 @@ func newEstimator(count int, o Options) *estimator {
 	e := &estimator{
 		Source: source{Channel: brightness, Mask: o.Mask, cache: make([]atomic.Pointer[raster.Image], count)},
 		Count:  count, Choice: choice{Family: o.Family, Richest: o.Family},
-		Objective: cmp.Or(o.Objective, LeastSquares), Reference: -1, Means: !o.SkipMeans, Stop: Converged,
+		Objective: cmp.Or(o.Objective, LeastSquares), Reference: -1, Means: !o.SkipMeans && !o.Warp, Stop: Converged,
 	}
 	if o.Family == "" || o.Family == Auto {
 		e.Choice = choice{Auto: true, Family: group.Translation, Richest: group.Affine}
@@ -75,9 +81,9 @@ func newEstimator(count int, o Options) *estimator {
 }
 
 // resultOf gathers the members of a finished run.
-func resultOf(ctx context.Context, outcome rounds.Outcome) (*Result, error) {
+func resultOf(outcome rounds.Outcome) (r *Result, members []member, err error) {
 	e := outcome.Estimator.(*estimator)
-	r := &Result{
+	r = &Result{
 		Items: make([]Placement, 0, e.Count), Family: e.Options.Family, FamilyReason: e.Choice.reason(e.Options.Held, e.Canvas.Dim()), Varied: e.Options.Varied,
 		Width: e.Common.W, Height: e.Common.H, Channel: max(e.Source.Channel, 0), LineOffset: e.Source.LineOffset, Camera: cameraOf(e.Source),
 		Objective: e.Objective, History: e.History, Stages: e.Stages, Rounds: e.Round, Stop: e.Stop, Periods: len(e.Periods),
@@ -90,8 +96,9 @@ func resultOf(ctx context.Context, outcome rounds.Outcome) (*Result, error) {
 	for chunk := range rounds.ChunkCount(e.Count, e.ChunkSize()) {
 		state, err := outcome.State(chunk)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
+		members = append(members, state.([]member)...)
 		for _, m := range state.([]member) {
 			i := len(r.Items)
 			if r.Items = append(r.Items, e.placementOf(i, m)); r.Items[i].Status == item.OK {
@@ -102,7 +109,7 @@ func resultOf(ctx context.Context, outcome rounds.Outcome) (*Result, error) {
 	if last != nil {
 		r.Model = newModel(e, last)
 	}
-	return r, r.addDensities(ctx)
+	return r, members, nil
 }
 
 func (e *estimator) placementOf(i int, m member) Placement {

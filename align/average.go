@@ -8,6 +8,7 @@ import (
 	"github.com/congeal/congeal/group"
 	"github.com/congeal/congeal/internal/simd"
 	"github.com/congeal/congeal/raster"
+	"github.com/congeal/congeal/register"
 	"github.com/congeal/congeal/rounds"
 	"github.com/congeal/congeal/warp"
 )
@@ -17,6 +18,13 @@ type average struct {
 	Frame         raster.Geometry
 	Interpolation raster.Interpolation
 	Before, After []*raster.Grid
+}
+
+func (e *estimator) newAverage() average {
+	if e.Options.Model == register.Uniform {
+		return average{Frame: e.Common, Interpolation: raster.Cubic}
+	}
+	return average{Frame: e.Common, Interpolation: raster.Spline}
 }
 
 var averageStorage = sync.Pool{New: func() any { return new([2]*raster.Grid) }}

@@ -25,7 +25,11 @@ type Model struct {
 	canvas   canvas // at home in the common frame
 	options  register.Options
 	template *register.Template
+	warps    *warpModel // nil unless it was made with warps
 }
+
+// Volumes reports whether the model is of volumes, and not of planes.
+func (m *Model) Volumes() bool { return m.source.Volumes }
 
 // newModel keeps a period's template.
 func newModel(e *estimator, p *period) *Model {
@@ -95,6 +99,7 @@ type modelSettings struct {
 	Ink         *figure.Style `json:"ink,omitempty"`
 	Stripes     [2]bool       `json:"stripes"`
 	CameraLevel int           `json:"camera_level"`
+	Warps       *warpSettings `json:"warps,omitempty"`
 }
 
 // gridsOf names a template's arrays.
@@ -137,6 +142,7 @@ func (m *Model) Encode(w io.Writer) error {
 			arrays["filter"] = arrayOf(camera.Filter, len(camera.Filter))
 		}
 	}
+	s.Warps = m.warps.encode(arrays)
 	return modelFormat.Write(w, s, arrays)
 }
 
@@ -164,6 +170,9 @@ func DecodeModel(data []byte) (*Model, error) {
 		m.options.Varied, m.options.Typical.Clarity = s.Typical < sameInk, -math.Log(0.002+m.options.Typical.Mismatch())
 	}
 	if err := m.setArrays(arrays, s.CameraLevel); err != nil {
+		return nil, err
+	}
+	if m.warps, err = s.Warps.decode(arrays, extentOf(c.Item)); err != nil {
 		return nil, err
 	}
 	return m, nil
@@ -198,21 +207,30 @@ func (s modelSettings) canvas() (c canvas, ok bool) {
 	return c, size > 1e-12 && size < 1e12 && limit.Image(c.Item.W, c.Item.H, max(c.Item.D, 1)) == nil && (dim == 3 || c.Home.IsPlanar())
 }
 
-// setArrays fills the template and the camera.
-func (m *Model) setArrays(arrays map[string]archive.Array, cameraLevel int) (err error) {
-	values := func(name string, shape ...int) []float32 {
-		if !slices.Equal(arrays[name].Shape, shape) {
-			err = fmt.Errorf("damaged: the array %s is missing or has the wrong shape", name)
-			return nil
-		}
-		single := make([]float32, len(arrays[name].Values))
-		for i, v := range arrays[name].Values {
-			if single[i] = float32(v); !(math.Abs(v) < 1e9) && name != "pattern" {
-				err = fmt.Errorf("damaged: the array %s has values out of range", name)
-			}
-		}
-		return single
+// storedArrays reads a model's arrays, and keeps any error.
+type storedArrays struct {
+	arrays map[string]archive.Array
+	err    error
+}
+
+func (s *storedArrays) values(name string, shape ...int) []float32 {
+	if !slices.Equal(s.arrays[name].Shape, shape) {
+		s.err = fmt.Errorf("damaged: the array %s is missing or has the wrong shape", name)
+		return nil
 	}
+	single := make([]float32, len(s.arrays[name].Values))
+	for i, v := range s.arrays[name].Values {
+		if single[i] = float32(v); !(math.Abs(v) < 1e9) && name != "pattern" {
+			s.err = fmt.Errorf("damaged: the array %s has values out of range", name)
+		}
+	}
+	return single
+}
+
+// setArrays fills the template and the camera.
+func (m *Model) setArrays(arrays map[string]archive.Array, cameraLevel int) error {
+	stored := &storedArrays{arrays: arrays}
+	values := stored.values
 	e := m.canvas.Grid(m.template.Level)
 	for name, g := range gridsOf(m.template) {
 		*g = &raster.Grid{Extent: e, Pix: values(name, shapeOf(e)...)}
@@ -224,5 +242,5 @@ func (m *Model) setArrays(arrays map[string]archive.Array, cameraLevel int) (err
 	if _, ok := arrays["filter"]; ok {
 		camera.Filter, m.source.Camera = values("filter", register.FilterLen(sensor)), &camera
 	}
-	return err
+	return stored.err
 }

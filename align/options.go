@@ -32,6 +32,8 @@ type Options struct {
 	// Planar moves all the slices of an item alike and within their plane, by what their mean shows.
 	// Without it, items with four or more slices are aligned in three dimensions.
 	Planar bool
+	// Warp adds a smooth, invertible local warp to each item's transform. It changes shapes.
+	Warp bool
 	// SkipMeans saves the pass over the items that makes the mean images.
 	SkipMeans bool
 	// Engine runs the rounds; nil runs them on this machine.
@@ -51,6 +53,8 @@ func (o Options) Validate() error {
 		return errors.New("a model fixes the common frame, so there can be no reference")
 	case o.Model != nil && o.Objective == Entropy:
 		return errors.New("items join a model by least squares, not by entropy")
+	case o.Model != nil && o.Warp && o.Model.warps == nil:
+		return errors.New("the model was made without warps, so it has no template to warp items onto; make it again with them")
 	case o.Mask != nil && !showsAnything(o.Mask):
 		return errors.New("the mask hides every pixel: it must be other than 0 where the items are to be used")
 	}

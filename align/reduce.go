@@ -5,7 +5,6 @@ import (
 	"math"
 
 	"github.com/congeal/congeal/internal/parallel"
-	"github.com/congeal/congeal/raster"
 	"github.com/congeal/congeal/register"
 	"github.com/congeal/congeal/rounds"
 )
@@ -120,10 +119,7 @@ func (e *estimator) reduceEntropy(total *rounds.Sum) {
 // average goes on to the means, if they are wanted.
 func (e *estimator) average() {
 	if e.enter(finished); e.Means {
-		e.Average = average{Frame: e.Common, Interpolation: raster.Spline}
-		if e.Options.Model == register.Uniform {
-			e.Average.Interpolation = raster.Cubic
-		}
+		e.Average = e.newAverage()
 		e.enter(averaging)
 	}
 }

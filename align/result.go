@@ -11,6 +11,7 @@ import (
 	"github.com/congeal/congeal/item"
 	"github.com/congeal/congeal/raster"
 	"github.com/congeal/congeal/register"
+	"github.com/congeal/congeal/warp"
 )
 
 // A Result is the outcome of [Align].
@@ -47,7 +48,10 @@ type Result struct {
 	// Periods is the number of stretches of time that had a template of their own.
 	// It is 1 unless the scene changes.
 	Periods int
-	Model   *Model // lets later items join the common frame
+	// Warps gives the local warp that goes with each item's transform. It is nil without [Options.Warp], and if the scene is stiff.
+	Warps   warp.Source
+	Warping *Warping // nil without Options.Warp
+	Model   *Model   // lets later items join the common frame
 }
 
 // A Placement is what was found for one item.
@@ -134,7 +138,7 @@ func (r *Result) LocalMotion() float64 {
 
 // Table returns the transforms with all that [Apply] needs, as package transforms stores them.
 func (r *Result) Table(items item.Collection) transforms.Table {
-	t := transforms.Table{Transforms: r.Transforms(), Projective: r.Family == group.Homography, Frame: r.Frame, LineOffset: r.LineOffset}
+	t := transforms.Table{Transforms: r.Transforms(), Projective: r.Family == group.Homography, Frame: r.Frame, LineOffset: r.LineOffset, Warps: r.Warps}
 	for i, p := range r.Items {
 		t.Names, t.Status, t.Sizes = append(t.Names, items.Name(i)), append(t.Status, p.Status), append(t.Sizes, p.Geometry)
 		t.Scores, t.Uncertainty = append(t.Scores, p.Score), append(t.Uncertainty, p.Uncertainty)

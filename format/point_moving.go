@@ -75,10 +75,10 @@ func (m *movingTable) begin(w io.Writer, t *table.Table) (*table.Writer, error) 
 	}
 	m.axes, m.unit = columns[:min(dim, len(columns))], [3]float64{cmp.Or(m.PixelSize, 1), cmp.Or(m.PixelSize, 1), cmp.Or(m.SliceStep, 1)}
 	switch {
-	case m.PixelSize == 0 && isPhysical(t, m.axes[0]):
-		return nil, fmt.Errorf("%s: column %q is not in pixels; give --pixel-size in its unit", path, t.Header[m.axes[0]])
 	case m.PixelSize == 0 && t.Column("spot id", "position x") >= 0:
 		return nil, fmt.Errorf("%s: TrackMate gives positions in the movie's own unit; give --pixel-size, which is 1 if that is pixels", path)
+	case m.PixelSize == 0 && isPhysical(t, m.axes[0]):
+		return nil, fmt.Errorf("%s: column %q is not in pixels; give --pixel-size in its unit", path, t.Header[m.axes[0]])
 	case len(m.axes) == 3 && m.SliceStep == 0 && (m.PixelSize != 0 || isPhysical(t, m.axes[2])):
 		return nil, fmt.Errorf("%s: the transforms move z too; give --slice-step in its unit, which is 1 if z counts slices", path)
 	}

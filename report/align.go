@@ -20,7 +20,7 @@ func Align(ctx context.Context, w io.Writer, items item.Collection, result *alig
 	if err != nil {
 		return err
 	}
-	p := alignPage{page: base, result: result, frame: result.Frame, warps: nil}
+	p := alignPage{page: base, result: result, frame: result.Frame, warps: result.Warps}
 	if !p.spatial() {
 		p.frame = raster.Geometry{W: result.Width, H: result.Height}
 		// Aligning is so quick that pictures could cost more. The film has some items in full; the rest get a fifth of their pixels.

@@ -9,7 +9,6 @@ import (
 
 	"github.com/congeal/congeal/align"
 	"github.com/congeal/congeal/format"
-	"github.com/congeal/congeal/format/tiff"
 	"github.com/congeal/congeal/format/transforms"
 	"github.com/congeal/congeal/group"
 	"github.com/congeal/congeal/item"
@@ -35,6 +34,7 @@ func alignCommand() *cobra.Command {
 Writes transforms.csv, the aligned images, their mean, a model that later images
 can join, and a report. Blank and unrelated images are flagged and left in place.`,
 		Example: `  congeal align movie.tif -o steady
+  congeal align scans/ --warp -o atlas
   congeal align glyphs/ --transform affine --objective entropy -o congealed
   congeal align day2.tif --model steady/alignment.congeal -o day2`,
 		Args: cobra.MinimumNArgs(1),
@@ -50,6 +50,7 @@ can join, and a report. Blank and unrelated images are flagged and left in place
 	flags.StringVar(&a.model, "model", "", "join the frame of an earlier run's alignment.congeal `file`")
 	flags.IntVar(&a.channel, "channel", 0, "the channel to align on, counting from 0 (default: the first, or the brightness of colour)")
 	flags.BoolVar(&a.options.Planar, "planar", false, "move all the slices of a Z-stack alike and within their plane (default: align in three dimensions)")
+	flags.BoolVar(&a.options.Warp, "warp", false, "add a smooth local warp to each transform, for tissue that bends or subjects that differ; it changes shapes")
 	a.warping, a.groups = warpFlags(cmd), groupsFlag(cmd)
 	j := newJob(cmd, "the `folder` to write", func(j *job, args []string) error {
 		if flags.Changed("channel") {
@@ -117,6 +118,11 @@ func (a *alignFlags) resolve(j *job, items *format.Collection) error {
 		if a.options.Model, err = align.DecodeModel(data); err != nil {
 			return fmt.Errorf("%s: %w", a.model, err)
 		}
+		if a.options.Model.Volumes() {
+			if err := items.KeepVolume(); err != nil {
+				return err
+			}
+		}
 	}
 	return a.groups.match(j, items)
 }
@@ -145,13 +151,27 @@ func readAlignMask(path string) (*raster.Plane, error) {
 
 func (a *alignFlags) write(j *job, items *format.Collection, result *align.Result) error {
 	table := result.Table(items)
-	density := transforms.Column{Name: "log_density", Value: func(i int) any { return result.Items[i].LogDensity }}
-	err := j.out.Write("transforms.csv", func(w io.Writer) error { return transforms.Write(w, table, density) })
+	columns := []transforms.Column{{Name: "log_density", Value: func(i int) any { return result.Items[i].LogDensity }}}
+	var err error
+	if table.Warps != nil {
+		err = j.out.Write(transforms.WarpFile, func(w io.Writer) error {
+			column, err := transforms.WriteWarps(w, table)
+			columns = append(columns, column)
+			return err
+		})
+	}
+	if err == nil {
+		err = j.out.Write("transforms.csv", func(w io.Writer) error { return transforms.Write(w, table, columns...) })
+	}
 	if err == nil && result.Model != nil {
 		err = j.out.Write("alignment.congeal", result.Model.Encode)
 	}
 	if err == nil && result.MeanAfter != nil {
-		err = j.out.Write("mean.tif", func(w io.Writer) error { return tiff.Encode(w, result.Mean()) })
+		name := "mean.tif"
+		if result.Frame.D > 0 { // a template stays in the format of its volumes, with its place in space
+			name = "mean" + items.StackExtension()
+		}
+		_, err = format.Write(j.out.Path(name), item.Images(result.Mean()))
 	}
 	if err != nil {
 		return err

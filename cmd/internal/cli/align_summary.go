@@ -50,7 +50,9 @@ func summariseAlignment(j *job, items item.Collection, result *align.Result) {
 	if result.Periods > 1 {
 		j.summary.say("The scene changes, so %d periods were aligned apart and then linked.", result.Periods)
 	}
-	if motion := result.LocalMotion(); motion >= align.NoticeableMotion && !result.Varied {
+	if result.Warping != nil {
+		summariseWarps(j, result.Warping)
+	} else if motion := result.LocalMotion(); motion >= align.NoticeableMotion && !result.Varied {
 		j.summary.say("Parts of the scene still move by themselves, by about %.2g px. --warp would take that out, and so change shapes.", motion)
 	}
 	if result.Stop == align.RoundLimit {
@@ -61,5 +63,17 @@ func summariseAlignment(j *job, items item.Collection, result *align.Result) {
 		"objective": result.Objective, "history": result.History, "rounds": result.Rounds, "stop": result.Stop, "periods": result.Periods,
 	} {
 		j.summary.set(key, value)
+	}
+}
+
+func summariseWarps(j *job, w *align.Warping) {
+	j.summary.set("warp", map[string]any{"bending": w.Bending, "local_correlation": w.LocalCorrelation, "knot_spacing": w.Spacing})
+	switch {
+	case w.Bending == 0:
+		j.summary.say("Nothing bends by more than noise would explain, so no warps were added.")
+	case w.LocalCorrelation:
+		j.summary.say("Added warps of about %.2g px. The images differ by more than noise, so they were compared by local correlation.", w.Bending)
+	default:
+		j.summary.say("Added warps of about %.2g px.", w.Bending)
 	}
 }
