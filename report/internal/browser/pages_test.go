@@ -124,7 +124,7 @@ func TestFindingsLeadToTheirItems(t *testing.T) {
 		page.expect(`[tiles().length, tiles()[0], cells("name")[13], `+inView+`(one(".gallery"))]`, "12,t20,t33,true")
 		page.pressOn(".gallery .controls button:last-child", "⏎") // which disables it
 		page.expect(`[tiles().length, document.activeElement.textContent]`, "8,Previous")
-		page.pressOn(".tile", " ")
+		page.pressOn(".tile", "⏎")
 		page.expect(`[one(".inspector h3").textContent, `+inView+`(one(".inspector"))]`, "t32 no-match,true")
 	})
 }
