@@ -47,6 +47,8 @@ type Discovery struct {
 	Items  []Member // in input order
 	// Form is what the items were compared as.
 	Form likeness.Form
+	// Photographs is set if the images are not ink, which is all that is compared. Every member is then doubtful.
+	Photographs bool
 	// Dim is that of the items' coordinates: 2 or 3.
 	Dim int
 	// Separation says how much more cleanly the items part into these groups than into one
@@ -139,7 +141,7 @@ func readPile(ctx context.Context, items item.Collection, o DiscoverOptions, pro
 	if err != nil {
 		return nil, err
 	}
-	p := &pile{Discovery: &Discovery{Form: c.Form, Dim: c.Dim, Items: make([]Member, items.Len())}, items: items, comparer: c, shapes: make([]*likeness.Shape, items.Len())}
+	p := &pile{Discovery: &Discovery{Form: c.Form, Dim: c.Dim, Photographs: c.Style.Kind == figure.Photograph, Items: make([]Member, items.Len())}, items: items, comparer: c, shapes: make([]*likeness.Shape, items.Len())}
 	err = inChunks(ctx, items.Len(), "reading", progress, func(i int) error {
 		q, status, err := read(c, items, i)
 		p.shapes[i], p.Items[i] = q.shape, Member{Status: status, Group: -1, RunnerUp: -1}
@@ -197,7 +199,7 @@ func (p *pile) judge(a affinity, links [][]link, members [][]int) {
 					m.RunnerUp = other
 				}
 			}
-			if m.Agreement = votes[g] / total; links[k][0].cost > max(upper+fence*max(upper-lower, leastRange), logCost(alike)) {
+			if m.Agreement = votes[g] / total; p.Photographs || links[k][0].cost > max(upper+fence*max(upper-lower, leastRange), logCost(alike)) {
 				m.Status = item.Doubtful
 			} else if m.Agreement < 0.5 {
 				m.Status = item.Ambiguous

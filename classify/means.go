@@ -42,7 +42,7 @@ func (p *pile) align(ctx context.Context, members [][]int, progress rounds.Progr
 	}
 	return parallel.For(ctx, len(members), func(g int) (err error) {
 		const averaged = 128 // members; more would not show
-		sure := slices.DeleteFunc(slices.Clone(members[g]), func(k int) bool { return k != typical[g] && p.member(k).Status != item.OK })
+		sure := slices.DeleteFunc(slices.Clone(members[g]), func(k int) bool { return k != typical[g] && !p.Photographs && p.member(k).Status != item.OK })
 		p.Groups[g].Mean, err = p.mean(ctx, typical[g], evenly(sure, averaged))
 		return err
 	})

@@ -22,8 +22,8 @@ type Result struct {
 
 // Labelled is the verdict on one item. Of a blank or unreadable one, Example is -1 and the rest is unset.
 type Labelled struct {
-	// Status is [item.Ambiguous] if the label is a close call, and [item.NoMatch] if
-	// the item was rejected. It then has no Label, and RunnerUp is the nearest class.
+	// Status is [item.Ambiguous] if the label is a close call, and [item.Doubtful] if the examples are photographs,
+	// which are not ink. It is [item.NoMatch] if the item was rejected: it then has no Label, and RunnerUp is the nearest class.
 	Status   item.Status
 	Label    string
 	RunnerUp string

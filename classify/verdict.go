@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"github.com/congeal/congeal/figure"
 	"github.com/congeal/congeal/internal/parallel"
 	"github.com/congeal/congeal/item"
 )
@@ -49,7 +50,9 @@ func (c *Classifier) choose(byClass []link, first, second int) Labelled {
 		Status: item.OK, Label: c.classes[first], RunnerUp: c.classes[second],
 		Margin: float64(byClass[second].cost - byClass[first].cost), Example: int(byClass[first].to),
 	}
-	if l.Margin < closeCall {
+	if c.comparer.Style.Kind == figure.Photograph {
+		l.Status = item.Doubtful
+	} else if l.Margin < closeCall {
 		l.Status = item.Ambiguous
 	}
 	return l

@@ -119,8 +119,11 @@ func Survey(sample ...*raster.Image) Style {
 			f.solid = !f.tonal && isSolid(Style{}.inkOf(p, f.ground).Plane)
 		}
 	})
-	found = slices.DeleteFunc(found, func(f finding) bool { return f.paper == f.ink })
-	if len(found) == 0 {
+	noisy := slices.ContainsFunc(found, func(f finding) bool { return f.noise > 0 })
+	if found = slices.DeleteFunc(found, func(f finding) bool { return f.paper == f.ink }); len(found) == 0 {
+		if noisy { // a grain with no object is a texture
+			return Style{Kind: Photograph}
+		}
 		return Style{}
 	}
 	share := func(holds func(finding) bool) float64 {

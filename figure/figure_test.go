@@ -202,3 +202,24 @@ func BenchmarkSeparate(b *testing.B) {
 		})
 	}
 }
+
+func TestNoiseIsNoInkAndHidesNone(t *testing.T) {
+	random := rand.New(rand.NewPCG(7, 8))
+	for _, slope := range []float64{0, 0.2} {
+		page := func(side int, contrast float64) *raster.Plane {
+			return paint(side, side, func(x, y float64) float64 {
+				return 220 - 2*slope*x*200/float64(side) - contrast*ring(x, y) + 4*random.NormFloat64()
+			})
+		}
+		for _, side := range []int{28, 96, 300} {
+			if ink := (figure.Style{}).SeparatePlane(page(side, 0)); !ink.Blank() {
+				t.Errorf("an empty page of side %d and slope %v has ink of %v on %v", side, slope, ink.Ink, ink.Paper)
+			}
+		}
+		for side, contrast := range map[int]float64{96: 12, 600: 30} {
+			if share := wrong(figure.Style{}.SeparatePlane(page(side, contrast)), paint(side, side, ring)); share*float64(side*side) > 400 {
+				t.Errorf("side %d, slope %v: %.0f pixels are wrong", side, slope, share*float64(side*side))
+			}
+		}
+	}
+}

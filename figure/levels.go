@@ -14,8 +14,48 @@ type ground struct {
 	doubtful   bool
 }
 
-// findGround finds the levels of a plane. If its light is uneven, it evens it out in place.
+// findGround finds the levels of a plane. In place, it evens out uneven light, and smooths noise that drowns the ink.
+// A plane of nothing but noise is blank, and keeps its noise.
 func findGround(p *raster.Plane, usual Polarity) ground {
+	const (
+		drowning = 0.2 // noise, as a share of the contrast. Pure noise, split in two, has twice that, and is rougher still
+		blur     = 1.5 // pixels
+		rim      = 3   // pixels, where a blur has fewer to average
+	)
+	g := findLevels(p, usual)
+	if limit := drowning * math.Abs(g.ink-g.paper); g.noise <= limit || min(p.W, p.H) <= 4*rim || roughness(p) <= 1.5*limit {
+		return g
+	}
+	// Of n normal values, the greatest seldom passes sqrt(2 ln n) + 1 deviations.
+	smooth, deviation := p.Blur(blur), math.Abs(g.ink-g.paper)/pureNoiseContrast/(2*math.Sqrt(math.Pi)*blur)
+	inner := &raster.Plane{}
+	for y := rim; y < p.H-rim; y++ {
+		inner.Pix = append(inner.Pix, smooth.Row(y)[rim:p.W-rim]...)
+	}
+	if lo, hi := inner.Range(); lo > hi {
+		return g // missing pixels have spread everywhere
+	} else if float64(hi-lo) < 2*deviation*(math.Sqrt(2*math.Log(float64(len(inner.Pix))))+1) {
+		return ground{noise: g.noise}
+	}
+	copy(p.Pix, smooth.Pix)
+	return findLevels(p, usual)
+}
+
+// roughness returns the deviation of white noise that would give the differences between neighbours.
+func roughness(p *raster.Plane) float64 {
+	var sum, n float64
+	for i, stride := 1, strideOver(p); i < len(p.Pix); i += stride {
+		if d := float64(p.Pix[i] - p.Pix[i-1]); !math.IsNaN(d * 0) {
+			sum, n = sum+d*d, n+1
+		}
+	}
+	return math.Sqrt(sum / max(2*n, 1))
+}
+
+// pureNoiseContrast is that which [split.ground] finds in normal noise, in deviations: from its lower quartile to its top eighth.
+const pureNoiseContrast = 1.82
+
+func findLevels(p *raster.Plane, usual Polarity) ground {
 	levels, ok := splitLevels(p)
 	if !ok {
 		return ground{}
@@ -75,6 +115,8 @@ type side struct {
 }
 
 func (s split) middle() float32 { return float32((s.dark.mean + s.light.mean) / 2) }
+
+func (s split) contrast() float64 { return s.light.mean - s.dark.mean }
 
 // ground reads one side of p as paper, and the other's outer quartile as full ink.
 func (s split) ground(p *raster.Plane, polarity Polarity, doubtful bool) ground {

@@ -4,8 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/mat"
-
+	"github.com/congeal/congeal/internal/cholesky"
 	"github.com/congeal/congeal/raster"
 )
 
@@ -21,6 +20,8 @@ const lightCells = 24
 func evenLight(p *raster.Plane, asItIs split, usual Polarity) (*raster.Plane, ground, bool) {
 	// A guess must leave less than this share of the overlap of the levels that a simpler one leaves.
 	const worthwhile = 0.8
+	// An overlap above this is that of one level split in two: normal noise has 0.23. A light explains the image if it leaves this share of its contrast.
+	const oneLevel, explained = 0.17, 0.35
 	cells := sampleCells(p)
 	light, levels := raster.NewPlane(cells.W, cells.H), asItIs
 	even, trial := p.Clone(), raster.NewPlane(p.W, p.H)
@@ -33,7 +34,18 @@ func evenLight(p *raster.Plane, asItIs split, usual Polarity) (*raster.Plane, gr
 			rough = withoutStrokes(cells, guess)
 		}
 		level := relight(trial, p, rough, guess)
-		if s, ok := splitLevels(trial); ok && s.overlap < worthwhile*levels.overlap {
+		s, ok := splitLevels(trial)
+		if ok && guess == Either && s.overlap > oneLevel && s.contrast() < explained*asItIs.contrast() {
+			// The light explains nearly all, so any ink is too sparse or faint to show yet, and every cell is paper.
+			followPaper(rough, cells, ground{paper: float64(s.middle() - level), ink: float64(s.middle()-level) + asItIs.contrast()})
+			relight(even, p, rough, Either)
+			if s, ok = splitLevels(even); !ok {
+				return even, ground{}, true
+			}
+			polarity, doubtful := polarityOf(even, s.middle(), usual)
+			return even, s.ground(even, polarity, doubtful), true
+		}
+		if ok && s.overlap < worthwhile*levels.overlap {
 			light, levels, stroke, even, trial = rough, s, guess, trial, even
 			for i := range light.Pix {
 				light.Pix[i] -= level
@@ -130,9 +142,9 @@ func fitSlopes(cells *raster.Plane) *raster.Plane {
 	if len(sizes) == 0 || sizes[len(sizes)/2] == 0 {
 		return light
 	}
-	scale, weights := sizes[len(sizes)/2], mat.NewVecDense(terms, nil)
+	scale, weights := sizes[len(sizes)/2], [terms]float64{}
 	at := func(basis [terms]float64) (v float64) {
-		for k, w := range weights.RawVector().Data {
+		for k, w := range weights {
 			v += w * basis[k]
 		}
 		return v
@@ -145,15 +157,16 @@ func fitSlopes(cells *raster.Plane) *raster.Plane {
 			trust := 1 / (1 + miss*miss)
 			for k, b := range s.basis {
 				pull[k] += trust * b * s.rise
-				for l := k; l < terms; l++ {
+				for l := range k + 1 {
 					normal[k*terms+l] += trust * b * s.basis[l]
 				}
 			}
 		}
-		var factors mat.Cholesky
-		if !factors.Factorize(mat.NewSymDense(terms, normal[:])) || factors.SolveVecTo(weights, mat.NewVecDense(terms, pull[:])) != nil {
+		if !cholesky.Factor(normal[:], terms) {
 			return light // too few cells to show a surface
 		}
+		weights = pull
+		cholesky.Solve(normal[:], weights[:])
 	}
 	for i := range light.Pix {
 		light.Pix[i] = float32(at(basis(i)))

@@ -53,6 +53,9 @@ func Classify(ctx context.Context, w io.Writer, items item.Collection, labels La
 	p.addFact("median margin", "%s", rounded(median(margins)))
 	p.flag(check, string(item.Ambiguous), "%s labelled by a narrow margin.", "Such labels are wrong about as often as not. The items make good extra examples.",
 		func(i int) bool { return labels.Items[i].Status == item.Ambiguous })
+	if slices.ContainsFunc(labels.Items, func(verdict classify.Labelled) bool { return verdict.Status == item.Doubtful }) {
+		p.addFinding(check, "The examples look like photographs.", "Only their light and dark shapes were compared, so trust no label without looking.")
+	}
 	p.noteUnusedClasses(labels)
 	p.reassure("No label was a close call.", "Every item's label leads its runner-up by a fair margin.")
 	p.promoteFlagged()

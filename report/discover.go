@@ -39,8 +39,11 @@ func Discover(ctx context.Context, w io.Writer, items item.Collection, d *classi
 	}
 	p.rank(func(i int) float64 { return d.Items[i].Distance + 1 - d.Items[i].Agreement })
 	p.flagFailures("Such items are in no group.")
+	if d.Photographs {
+		p.addFinding(check, "The images look like photographs.", "Only their light and dark shapes were compared, so trust no group without looking.")
+	}
 	p.flag(check, string(item.Doubtful), "%s unlike any other.", "Such items are put with their nearest neighbours, but may belong to no group.",
-		func(i int) bool { return d.Items[i].Status == item.Doubtful })
+		func(i int) bool { return d.Items[i].Status == item.Doubtful && !d.Photographs })
 	p.flag(check, string(item.Ambiguous), "%s between groups.", "Most of their neighbours are in other groups.",
 		func(i int) bool { return d.Items[i].Status == item.Ambiguous })
 	p.reassure("Every item sits well inside its group.", "Most of each item's neighbours are in its own group.")

@@ -177,6 +177,9 @@ func (r *classifyRun) summarise(labels report.Labels) error {
 	if n := statuses[item.Ambiguous]; n > 0 {
 		r.summary.say("Close calls, with the status ambiguous: %d. Look at them, and add some to the examples.", n)
 	}
+	if statuses[item.Doubtful] > 0 {
+		r.summary.say("The examples look like photographs, and classify compares ink, so every label has the status doubtful.")
+	}
 	if r.options.Reject > 0 {
 		r.summary.say("Items that fit no class, with a score under %.3g and the status no-match: %d.", labels.Threshold, statuses[item.NoMatch])
 		r.summary.set("threshold", labels.Threshold)

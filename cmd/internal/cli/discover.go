@@ -90,7 +90,9 @@ func (j *job) sayDiscovery(items item.Collection, d *classify.Discovery, asked i
 	if n := statuses[item.Ambiguous]; n > 0 {
 		j.summary.say("Items that lie between groups, with the status ambiguous: %d. Look at them.", n)
 	}
-	if n := statuses[item.Doubtful]; n > 0 {
+	if d.Photographs {
+		j.summary.say("The images look like photographs, and discover compares ink, so every item has the status doubtful.")
+	} else if n := statuses[item.Doubtful]; n > 0 {
 		j.summary.say("Items that are like no others, with the status doubtful: %d. They may belong to no group.", n)
 	}
 	j.summary.set("items", len(d.Items))
