@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/spatial/r3"
 )
 
@@ -12,14 +13,7 @@ import (
 // faces join vertices whose territories on m meet, so holes and rims are kept.
 func (m *Mesh) Remesh(n int) *Mesh {
 	spacing := math.Sqrt(m.Area() / float64(n))
-	// A face splits into about the square of its length, so the long thin faces of CAD files must stay coarser.
-	const piecesEach = 300 // well-shaped faces make about 20 for each vertex
-	var squares float64
-	for f := range m.Faces {
-		a, b, c := m.corners(f)
-		squares += max(r3.Norm2(r3.Sub(a, b)), r3.Norm2(r3.Sub(b, c)))
-	}
-	fine := m.subdivided(max(spacing/3, math.Sqrt(squares/float64(piecesEach*n))))
+	fine := m.Subdivided(spacing / 3)
 	t := newTerritories(fine)
 	for len(t.seeds) < n {
 		t.plant(t.remotest())
@@ -41,6 +35,22 @@ func (m *Mesh) Remesh(n int) *Mesh {
 		}
 	}
 	return coarse.patched(4) // gaps where territories barely meet
+}
+
+// Subdivided returns m with its edges halved until none is longer than limit, or m itself if none is.
+// A face splits into about the square of its length, so the long thin faces of CAD files stay coarser.
+func (m *Mesh) Subdivided(limit float64) *Mesh {
+	const thinness = 33 // squared length over area that is split in full; a well-shaped face has about 2
+	var squares, longest float64
+	for f := range m.Faces {
+		a, b, c := m.corners(f)
+		squared := max(r3.Norm2(r3.Sub(a, b)), r3.Norm2(r3.Sub(b, c)), r3.Norm2(r3.Sub(c, a)))
+		squares, longest = squares+squared, max(longest, squared)
+	}
+	if limit *= math.Sqrt(max(1, squares/(thinness*m.Area()))); !(longest > limit*limit) {
+		return m
+	}
+	return m.subdivided(limit)
 }
 
 // subdivided halves edges until none is longer than limit.
@@ -89,6 +99,7 @@ type territories struct {
 	seeds  []int32
 	owner  []int32   // an index into seeds, or -1
 	gap    []float64 // squared distance to the owner
+	bounds []float64 // on the gaps in each run of vertices
 	queue  []int32
 }
 
@@ -104,6 +115,7 @@ func newTerritories(m *Mesh) *territories {
 			t.area[v] += area
 		}
 	}
+	t.bounds = slices.Repeat([]float64{math.MaxFloat64}, n/searchRun+1)
 	t.clear()
 	return t
 }
@@ -115,18 +127,29 @@ func (t *territories) clear() {
 	}
 }
 
+// searchRun vertices share a bound on their gaps.
+const searchRun = 256
+
 // remotest returns the next seed. The rim is served a little early, so that the new mesh reaches it.
+// Gaps only shrink, so it looks only at the runs of vertices whose last known bound could still win.
 func (t *territories) remotest() (best int32) {
-	most := -1.0
-	for v, gap := range t.gap {
-		if t.onRim[v] {
-			gap *= 2
+	for {
+		run := floats.MaxIdx(t.bounds)
+		most := -1.0
+		for v := run * searchRun; v < min((run+1)*searchRun, len(t.gap)); v++ {
+			gap := t.gap[v]
+			if t.onRim[v] {
+				gap *= 2
+			}
+			if gap > most && t.area[v] > 0 {
+				best, most = int32(v), gap
+			}
 		}
-		if gap > most && t.area[v] > 0 {
-			best, most = int32(v), gap
+		if most == t.bounds[run] {
+			return best
 		}
+		t.bounds[run] = most
 	}
-	return best
 }
 
 func (t *territories) plant(seed int32) {

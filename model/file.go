@@ -16,11 +16,12 @@ import (
 	"github.com/congeal/congeal/group"
 	"github.com/congeal/congeal/internal/limit"
 	"github.com/congeal/congeal/model/internal/core"
+	"github.com/congeal/congeal/model/internal/surfaces"
 	"github.com/congeal/congeal/raster"
 )
 
 // fileFormat is described in docs/model-file.md. Every released version must stay readable.
-var fileFormat = archive.Format{Name: "congeal model", Version: 1}
+var fileFormat = archive.Format{Name: "congeal model", Version: 2}
 
 // extraPrefix marks the arrays of [Model.Arrays] in a file.
 const extraPrefix = "extra_"
@@ -68,7 +69,11 @@ func (m *Model) Encode(w io.Writer) error {
 	for name, values := range m.Arrays {
 		arrays[extraPrefix+name] = archive.Array{Shape: []int{len(values)}, Values: values}
 	}
-	return fileFormat.Write(w, s, arrays)
+	format := fileFormat
+	if m.Kind != Landmarks && !surfaces.Detailed(m.state()) {
+		format.Version = 1 // which holds all of it, and which older releases read
+	}
+	return format.Write(w, s, arrays)
 }
 
 // Decode reads what [Model.Encode] wrote, in this or any earlier release.

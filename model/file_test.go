@@ -45,6 +45,9 @@ func storedItems() map[model.Kind]item.List {
 	return all
 }
 
+// storedKinds are those that version 1 has.
+var storedKinds = slices.DeleteFunc(model.Kinds(), func(k model.Kind) bool { return k == model.Landmarks })
+
 func stored(t testing.TB, kind model.Kind) (*model.Model, []byte) {
 	t.Helper()
 	data, err := os.ReadFile(filepath.Join("testdata", "version1", string(kind)+".congeal"))
@@ -60,7 +63,7 @@ func stored(t testing.TB, kind model.Kind) (*model.Model, []byte) {
 
 func TestStoredModelsOpenWholeAndWork(t *testing.T) {
 	items := storedItems()
-	for _, kind := range model.Kinds() {
+	for _, kind := range storedKinds {
 		m, data := stored(t, kind)
 		var again bytes.Buffer
 		if err := m.Encode(&again); err != nil || !bytes.Equal(again.Bytes(), data) {
@@ -88,14 +91,14 @@ func TestStoredModelsOpenWholeAndWork(t *testing.T) {
 // The container has a fuzzer of its own.
 func FuzzDecode(f *testing.F) {
 	items := storedItems()
-	for kind := range model.Kinds() {
+	for kind := range storedKinds {
 		for part := range 9 {
 			f.Add(uint8(kind), uint8(part), uint16(part), float64(part*kind-3), part%4 == 3)
 		}
 		f.Add(uint8(kind), uint8(0), uint16(0), 1e300, false)
 	}
 	f.Fuzz(func(t *testing.T, which, part uint8, at uint16, value float64, cut bool) {
-		kind := model.Kinds()[int(which)%len(model.Kinds())]
+		kind := storedKinds[int(which)%len(storedKinds)]
 		m, _ := stored(t, kind)
 		change := func(values []float64) []float64 {
 			if cut {
@@ -106,7 +109,7 @@ func FuzzDecode(f *testing.F) {
 		}
 		changes := []func(){
 			func() { m.Mean.Data = change(m.Mean.Data) }, func() { m.Modes = change(m.Modes) }, func() { m.Variances = change(m.Variances) },
-			func() { m.Spatial, m.Mirror = int(at%5), cut }, func() { m.Kind = model.Kinds()[int(at)%len(model.Kinds())] },
+			func() { m.Spatial, m.Mirror = int(at%5), cut }, func() { m.Kind = storedKinds[int(at)%len(storedKinds)] },
 			func() { m.Canvas.W, m.Canvas.Channels, m.Canvas.RGB = int(at%64), int(at/64%5), cut },
 		}
 		for _, name := range slices.Sorted(maps.Keys(m.Arrays)) {

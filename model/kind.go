@@ -6,6 +6,7 @@ import (
 
 	"github.com/congeal/congeal/item"
 	"github.com/congeal/congeal/model/internal/core"
+	"github.com/congeal/congeal/model/internal/landmarks"
 	"github.com/congeal/congeal/model/internal/outlines"
 	"github.com/congeal/congeal/model/internal/permuted"
 	"github.com/congeal/congeal/model/internal/photos"
@@ -17,26 +18,28 @@ type Kind = core.Kind
 
 // The kinds.
 const (
-	Points  = core.Points  // unordered tuples of any dimension
-	Ink     = core.Ink     // (x, y) sampled from the strokes or silhouette in an image
-	Pixels  = core.Pixels  // (x, y, intensity), permuted as in the paper
-	Outline = core.Outline // points along a curve, from an ordered table or a mask
-	Surface = core.Surface // points on a mesh
-	Photo   = core.Photo   // (x, y, colour) under a smooth flow
-	Clip    = core.Clip    // (x, y, colour, time) under a smooth flow
+	Points    = core.Points    // unordered tuples of any dimension
+	Ink       = core.Ink       // (x, y) sampled from the strokes or silhouette in an image
+	Pixels    = core.Pixels    // (x, y, intensity), permuted as in the paper
+	Landmarks = core.Landmarks // points whose rows correspond already
+	Outline   = core.Outline   // points along a curve, from an ordered table or a mask
+	Surface   = core.Surface   // points on a mesh
+	Photo     = core.Photo     // (x, y, colour) under a smooth flow
+	Clip      = core.Clip      // (x, y, colour, time) under a smooth flow
 )
 
 // Kinds lists the kinds in the order in which they are tried on a collection.
-func Kinds() []Kind { return []Kind{Clip, Surface, Outline, Points, Ink, Photo, Pixels} }
+func Kinds() []Kind { return []Kind{Clip, Landmarks, Surface, Outline, Points, Ink, Photo, Pixels} }
 
 var methods = map[Kind]core.Method{
-	Points:  permuted.New(Points),
-	Ink:     permuted.New(Ink),
-	Pixels:  permuted.New(Pixels),
-	Outline: outlines.New(),
-	Surface: surfaces.New(),
-	Photo:   photos.New(false),
-	Clip:    photos.New(true),
+	Points:    permuted.New(Points),
+	Ink:       permuted.New(Ink),
+	Pixels:    permuted.New(Pixels),
+	Landmarks: landmarks.New(),
+	Outline:   outlines.New(),
+	Surface:   surfaces.New(),
+	Photo:     photos.New(false),
+	Clip:      photos.New(true),
 }
 
 // A cluster's worker decodes a fit that it did not plan, so gob must know the types from the start.

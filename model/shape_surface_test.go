@@ -192,4 +192,6 @@ func BenchmarkFitSurfaces(b *testing.B) {
 	}
 }
 
-func meshOver(m *Model, tuples bag.Bag) *mesh.Mesh { return m.method().Draw(m.state(), tuples).Mesh }
+func meshOver(m *Model, tuples bag.Bag) *mesh.Mesh {
+	return &mesh.Mesh{Vertices: core.Positions(tuples, 3), Faces: m.Faces}
+}

@@ -15,10 +15,12 @@ import (
 
 // Bounds on the detail of shapes.
 const (
-	mostDots         = 2000
-	surfaceMarks     = 120 // dots on top of a surface, which more would hide
-	curveMarks       = 32
-	thumbnailCorners = 1500 // vertices of an item's own surface
+	mostDots     = 2000
+	surfaceMarks = 120 // dots on top of a surface, which more would hide
+	curveMarks   = 32
+	modelCorners = 16000 // vertices of the mean, its modes and its drawings
+	// An item's own surface keeps a tenth of its vertices, within these bounds.
+	fewestCorners, mostCorners = 1500, 12000
 )
 
 // A space is the frame that a page's shapes share: the mean shape fills the unit
@@ -28,7 +30,7 @@ type space struct {
 	Unit  float64       `json:"unit"`            // stored coordinates are multiples of 1/Unit
 	Mean  packed[int16] `json:"mean"`            // gives the matching colours
 	Faces packed[int32] `json:"faces,omitempty"` // of surfaces that bring none of their own
-	Marks packed[int32] `json:"marks"`           // the rows of the model that the style "marks" shows
+	Marks packed[int32] `json:"marks"`           // the points of Mean whose colours the style "marks" has
 
 	view group.Transform // from the model's common frame
 }
@@ -72,9 +74,6 @@ func newSpace(mean [][3]float64, faces [][3]int32, dim int, orientation group.Tr
 		radius = 1
 	}
 	s := &space{Dim: dim, Unit: 1 << 12, view: group.Scale(1/radius, 3).Mul(view)}
-	if s.Marks = mesh.Spread(mean, surfaceMarks); dim == 2 {
-		s.Marks = s.Marks[:min(len(s.Marks), curveMarks)]
-	}
 	s.Mean = s.pack(mean, s.view)
 	for _, face := range faces {
 		s.Faces = append(s.Faces, face[:]...)
@@ -129,63 +128,12 @@ func (s *space) layer(style, paint string, points [][3]float64) layer {
 	return layer{Style: style, Paint: paint, Points: s.pack(points, s.view)}
 }
 
-// marks returns a few of the model's rows, in their matching colours.
-func (s *space) marks(points [][3]float64) layer {
-	marked := make([][3]float64, len(s.Marks))
-	for k, j := range s.Marks {
-		marked[k] = points[j]
-	}
-	return s.layer("marks", "match", marked)
-}
-
 // surface returns an item's own mesh, with its pose taken out.
 func (s *space) surface(m *mesh.Mesh, pose group.Transform) layer {
-	coarse := coarsened(m, thumbnailCorners).Cleaned()
+	coarse := m.Coarsened(min(max(len(m.Vertices)/10, fewestCorners), mostCorners)).Cleaned()
 	l := layer{Style: "surface", Paint: "plain", Points: s.pack(coarse.Vertices, s.view.Mul(pose.Inverse()))}
 	for _, face := range coarse.Faces {
 		l.Faces = append(l.Faces, uint16(face[0]), uint16(face[1]), uint16(face[2]))
 	}
 	return l
-}
-
-// coarsened returns m with about count vertices, by merging those in each cell of a grid.
-func coarsened(m *mesh.Mesh, count int) *mesh.Mesh {
-	if len(m.Vertices) <= count {
-		return m
-	}
-	// A surface at a slant crosses half as many cells again as its area would fill.
-	for cell := math.Sqrt(1.5 * m.Area() / float64(count)); ; cell *= 2 {
-		if coarse := clustered(m, cell); len(coarse.Vertices) <= 2*count {
-			return coarse
-		}
-	}
-}
-
-func clustered(m *mesh.Mesh, cell float64) *mesh.Mesh {
-	coarse, cells := new(mesh.Mesh), map[[3]int64]int32{}
-	owner, members := make([]int32, len(m.Vertices)), []float64{}
-	for i, v := range m.Vertices {
-		var key [3]int64
-		for d := range key {
-			if cell > 0 {
-				key[d] = int64(math.Floor(v[d] / cell))
-			}
-		}
-		at, seen := cells[key]
-		if !seen {
-			at = int32(len(members))
-			cells[key], members, coarse.Vertices = at, append(members, 0), append(coarse.Vertices, v)
-		}
-		owner[i] = at
-		members[at]++
-		for d := range v {
-			coarse.Vertices[at][d] += (v[d] - coarse.Vertices[at][d]) / members[at]
-		}
-	}
-	for _, f := range m.Faces {
-		if a, b, c := owner[f[0]], owner[f[1]], owner[f[2]]; a != b && b != c && a != c {
-			coarse.Faces = append(coarse.Faces, [3]int32{a, b, c})
-		}
-	}
-	return coarse
 }

@@ -4,119 +4,98 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/mat"
-	"gonum.org/v1/gonum/spatial/r3"
 
+	"github.com/congeal/congeal/internal/prior"
 	"github.com/congeal/congeal/internal/simd"
 )
 
-// fields is how many smooth scalar fields make up a warp, in each of x, y and z.
-const fields = 128
+// batch points are expanded at a time, so that the product reads memory in order.
+const batch = 32
 
-// kernel is the prior covariance of the displacements at two places: an affine part and a Matérn one.
-func kernel(p, q r3.Vec) float64 {
-	const length = 0.5
-	r := math.Sqrt(r3.Norm2(r3.Sub(p, q))) / length
-	return (1+r)*math.Exp(-r) + 1 + r3.Dot(p, q)
-}
-
-// A basis holds the kernel's leading eigenfunctions at a template's first points,
-// scaled so that their coefficients have a prior variance of 1.
+// A basis holds the fields at some points.
 type basis struct {
-	points, width int       // width is points rounded up for the matrix product
-	byPoint       []float32 // width x fields
-	byField       []float32 // fields x width
-	power         []float32 // each field's mean square
+	points, fields int
+	width          int       // points rounded up to whole batches
+	byPoint        []float32 // width x fields
+	byField        []float32 // for each batch, fields x batch
+	power          []float32 // each field's mean square
+	stencils       []stencil
 }
 
-// newBasis extends the eigenvectors over the first few points to all (Nyström's method).
-func newBasis(c Cloud) *basis {
-	controls := c.first(fields)
-	n := len(controls)
-	values := make([]float32, len(c)*n)
-	gram := mat.NewSymDense(n, nil)
-	for i := range c {
-		for j := range controls {
-			k := kernel(position(&c[i]), position(&controls[j]))
-			if values[i*n+j] = float32(k); i < n {
-				gram.SetSym(i, j, k)
-			}
-		}
-	}
-	var eigen mat.EigenSym
-	whiten := make([]float32, n*fields)
-	if eigen.Factorize(gram, true) {
-		for k, value := range eigen.RawValues() {
-			for j := range n {
-				whiten[j*fields+k] = float32(eigen.RawQ().At(j, k) / math.Sqrt(max(value, 1e-4)))
-			}
-		}
-	}
-	all := &basis{byPoint: make([]float32, len(c)*fields)}
-	simd.MulAdd(all.byPoint, values, whiten, len(c), n, fields)
-	return all.first(len(c))
-}
-
-// first returns the basis at the first n points.
-func (b *basis) first(n int) *basis {
-	width := (n + 15) &^ 15
-	cut := &basis{n, width, make([]float32, width*fields), make([]float32, width*fields), make([]float32, fields)}
-	copy(cut.byPoint, b.byPoint[:n*fields])
+// newBasis takes the values of so many fields at the cloud's points, and perhaps at more.
+func newBasis(c Cloud, values []float32, fields int) *basis {
+	n := len(c)
+	width := (n + batch - 1) / batch * batch
+	b := &basis{n, fields, width, make([]float32, width*fields), make([]float32, width*fields), make([]float32, fields), stencilsOf(c)}
+	copy(b.byPoint, values[:n*fields])
 	for i := range n {
-		for k, v := range cut.byPoint[i*fields:][:fields] {
-			cut.byField[k*width+i] = v
-			cut.power[k] += v * v / float32(n)
+		for k, v := range b.byPoint[i*fields:][:fields] {
+			b.byField[(i/batch*fields+k)*batch+i%batch] = v
+			b.power[k] += v * v / float32(n)
 		}
 	}
-	return cut
+	return b
 }
-
-// Displacements and coefficients have a row for each of x, y and z, and a fourth of zeros that fills the product's tile.
-const rows = 4
 
 // expand sets the displacements that the coefficients give.
 func (b *basis) expand(displacements, coefficients []float32) {
-	clear(displacements)
-	simd.MulAdd(displacements, coefficients, b.byField, rows, fields, b.width)
+	some := make([]float32, rows*batch)
+	for i := 0; i < b.width; i += batch {
+		clear(some)
+		simd.MulAdd(some, coefficients, b.byField[i*b.fields:], rows, b.fields, batch)
+		for d := range 3 {
+			copy(displacements[d*b.width+i:][:batch], some[d*batch:])
+		}
+	}
 }
 
-// A pull draws one point: by weight times the square of its miss along the normal, and slide times that of its whole miss.
+// gather is the transpose of expand, as a mean over the points.
+func (b *basis) gather(coefficients, forces []float32) {
+	clear(coefficients)
+	some := make([]float32, rows*batch)
+	for i := 0; i < b.width; i += batch {
+		for d := range 3 {
+			copy(some[d*batch:][:batch], forces[d*b.width+i:])
+		}
+		simd.MulAdd(coefficients, some, b.byPoint[i*b.fields:], rows, batch, b.fields)
+	}
+	simd.Scale(coefficients, 1/float32(b.points))
+}
+
+// A pull draws one point. Its energy is weight times the square of the miss along the normal, plus slide times that of the whole miss.
 type pull struct {
-	miss, normal  [3]float32
+	force, normal [3]float32
 	weight, slide float32
 }
 
-// force returns the gradient of a pull's energy at a miss.
-func (p *pull) force(x, y, z float32) (float32, float32, float32) {
+// resist returns how much the force falls when the point moves.
+func (p *pull) resist(x, y, z float32) (float32, float32, float32) {
 	along := p.weight * (x*p.normal[0] + y*p.normal[1] + z*p.normal[2])
 	return along*p.normal[0] + p.slide*x, along*p.normal[1] + p.slide*y, along*p.normal[2] + p.slide*z
 }
 
-// solve moves the coefficients towards the least of the pulls' mean energy plus
-// stiffness times their own square, by a few steps of conjugate gradients. The
-// fields are nearly orthogonal, so their powers precondition it well.
-func (b *basis) solve(coefficients []float32, pulls []pull, stiffness float32, field []float32) {
-	size, w := rows*fields, b.width
+// gradientSteps are enough for one solve, since the next goes on from it.
+const gradientSteps = 4
+
+// solve moves the coefficients towards the least of the pulls' mean energy plus stiffness times the prior's,
+// by a few steps of conjugate gradients.
+func (b *basis) solve(coefficients []float32, pulls []pull, belief prior.Gaussian, stiffness float32, field []float32) {
+	size, w := rows*b.fields, b.width
 	space := make([]float32, 4*size)
 	residual, scaled, direction, bent := space[:size], space[size:2*size], space[2*size:3*size], space[3*size:]
-	gather := func(dst, prior []float32, factor float32) {
-		clear(dst)
-		simd.MulAdd(dst, field, b.byPoint, rows, w, fields)
-		simd.Scale(dst, 1/float32(b.points))
-		simd.AddScaled(dst, factor, prior)
-	}
-	clear(field)
+	clear(field[:rows*w])
+	var firmness float32
 	for i := range pulls {
 		p := &pulls[i]
-		field[i], field[w+i], field[2*w+i] = p.force(p.miss[0], p.miss[1], p.miss[2])
+		field[i], field[w+i], field[2*w+i] = p.force[0], p.force[1], p.force[2]
+		firmness += (p.weight/3 + p.slide) / float32(len(pulls))
 	}
-	gather(residual, coefficients, -stiffness)
+	b.gather(residual, field)
+	simd.AddScaled(residual, -stiffness, belief.Residual(coefficients))
 	var before float32
-	for step := range 4 {
-		for d := range 3 {
-			for k, power := range b.power {
-				scaled[d*fields+k] = residual[d*fields+k] / (power/2 + stiffness)
-			}
-		}
+	smooth := b.smoothSystem(pulls, stiffness)
+	for step := range gradientSteps {
+		b.precondition(scaled, residual, firmness, stiffness, smooth)
 		now := simd.Dot(residual, scaled)
 		if now < 1e-12 {
 			return
@@ -127,12 +106,75 @@ func (b *basis) solve(coefficients []float32, pulls []pull, stiffness float32, f
 		copy(direction, scaled)
 		b.expand(field, direction)
 		for i := range pulls {
-			field[i], field[w+i], field[2*w+i] = pulls[i].force(field[i], field[w+i], field[2*w+i])
+			field[i], field[w+i], field[2*w+i] = pulls[i].resist(field[i], field[w+i], field[2*w+i])
 		}
-		gather(bent, direction, stiffness)
+		b.gather(bent, field)
+		belief.AddPrecision(bent, stiffness, direction)
 		length := now / simd.Dot(direction, bent)
 		simd.AddScaled(coefficients, length, direction)
 		simd.AddScaled(residual, -length, bent)
 		before = now
 	}
+}
+
+// precondition divides the residual by about the Hessian. The fields are nearly
+// orthogonal, so that is mostly their powers times the pulls' mean firmness.
+func (b *basis) precondition(scaled, residual []float32, firmness, stiffness float32, smooth *mat.Cholesky) {
+	for d := range 3 {
+		for k, power := range b.power {
+			scaled[d*b.fields+k] = residual[d*b.fields+k] / (firmness*power + stiffness)
+		}
+	}
+	if smooth != nil {
+		v := mat.NewVecDense(3*smoothFields, nil)
+		for k := range v.Len() {
+			v.SetVec(k, float64(residual[k/smoothFields*b.fields+k%smoothFields]))
+		}
+		_ = smooth.SolveVecTo(v, v) // the stiffness bounds the condition
+		for k := range v.Len() {
+			scaled[k/smoothFields*b.fields+k%smoothFields] = float32(v.AtVec(k))
+		}
+	}
+}
+
+// smoothFields are preconditioned exactly. Among them are the motions of a smooth surface within itself,
+// which only the prior resists, and which the other preconditioner would take many steps to settle.
+const smoothFields = 16
+
+// smoothSystem returns the factors of the Hessian over the smoothest fields, or nil.
+func (b *basis) smoothSystem(pulls []pull, stiffness float32) *mat.Cholesky {
+	const n = smoothFields
+	across, whole := make([]float32, 3*n*3*n), make([]float32, n*n)
+	normal, sliding := make([]float32, batch*3*n), make([]float32, batch*n)
+	for lo := 0; lo < len(pulls); lo += batch {
+		some := pulls[lo:min(lo+batch, len(pulls))]
+		for i := range some {
+			p, row := &some[i], normal[i*3*n:][:3*n]
+			weight, slide := float32(math.Sqrt(float64(p.weight))), float32(math.Sqrt(float64(p.slide)))
+			x, y, z := weight*p.normal[0], weight*p.normal[1], weight*p.normal[2]
+			for k, v := range b.byPoint[(lo+i)*b.fields:][:n] {
+				row[k], row[n+k], row[2*n+k], sliding[i*n+k] = x*v, y*v, z*v, slide*v
+			}
+		}
+		simd.MulAddTransposed(across, normal, normal, 3*n, len(some), 3*n)
+		simd.MulAddTransposed(whole, sliding, sliding, n, len(some), n)
+	}
+	hessian := mat.NewSymDense(3*n, nil)
+	for j := range 3 * n {
+		for k := range j + 1 {
+			sum := across[j*3*n+k]
+			if j/n == k/n {
+				sum += whole[j%n*n+k%n]
+			}
+			if sum /= float32(b.points); j == k {
+				sum += stiffness
+			}
+			hessian.SetSym(j, k, float64(sum))
+		}
+	}
+	var factors mat.Cholesky
+	if !factors.Factorize(hessian) {
+		return nil
+	}
+	return &factors
 }

@@ -19,16 +19,17 @@ import (
 // Those of a plain point set hold only a position. Any prefix of a cloud is an even sample.
 type Cloud []simd.Point
 
-// Sizes of a surface's clouds.
+// Sizes of a surface's clouds, at a detail of 1.
 const (
 	fineSize   = 2048
 	SketchSize = 256
 )
 
-// Radii over which normals and curvature are measured, as multiples of the root of the area.
+// A surface's detail is its area over plainArea, kept from 1 to mostDetail. Samples and
+// fields grow with it, so that their spacing is the same on a skull as on a tooth.
 const (
-	fineRadius  = 0.045
-	broadRadius = 0.1
+	plainArea  = 12 // about a sphere's
+	mostDetail = 4
 )
 
 // A Scan is an item made ready for registration.
@@ -37,6 +38,7 @@ type Scan struct {
 	Fine   Cloud           // nil for a plain point set
 	Sketch Cloud           // a few smoothed points, for the pose search
 	Rim    float64         // length of the surface's open edges
+	Area   float64         // of the surface
 	Marks  [][3]float64    // known landmarks, if any; NaN where not placed
 }
 
@@ -85,53 +87,71 @@ func ScanPoints(points [][3]float64, dim int) *Scan {
 
 // ScanMesh prepares a surface whose faces are wound outward. It returns nil if there is no area.
 func ScanMesh(m *mesh.Mesh, seed uint64) *Scan {
-	spots := m.Sample(fineSize, seed)
-	if len(spots) < fineSize {
+	frame, radius, area := extentOf(m)
+	if !(area > 0) {
 		return nil
 	}
-	points := make([][3]float64, len(spots))
-	for i, spot := range spots {
-		points[i] = m.At(spot)
-	}
-	frame, radius := frameOf(points, 3)
-	s, back := &Scan{Frame: frame, Fine: make(Cloud, len(spots))}, frame.Inverse()
-	for i, spot := range spots {
-		set(s.Fine[i][:], vec(back.Apply(points[i])))
-		set(s.Fine[i][3:], vec(m.Normal(spot.Face)))
+	s := &Scan{Frame: frame, Area: area / (radius * radius)}
+	const step = 256 // keeps the sizes of the levels round
+	size := step * int(math.Round(min(max(s.Area/plainArea, 1), mostDetail)*fineSize/step))
+	if s.Fine = cloudAt(m, m.Sample(size, seed), frame.Inverse()); len(s.Fine) < fineSize {
+		return nil
 	}
 	for _, e := range m.Rim() {
 		s.Rim += r3.Norm(r3.Sub(vec(m.Vertices[e[0]]), vec(m.Vertices[e[1]]))) / radius
 	}
-	s.describe(math.Sqrt(m.Area()) / radius)
+	s.sketch()
+	s.describe()
 	return s
 }
 
-// describe smooths the normals and measures curvature, as the regression of normal
-// on position nearby. That needs no connectivity, and holds up to the rim.
-func (s *Scan) describe(extent float64) {
-	for i := range s.Fine {
-		p := &s.Fine[i]
-		p[6], p[7] = float32(r3.Dot(position(p), normal(p))), float32(r3.Norm2(position(p)))
+// extentOf is [frameOf] for a surface, and also returns its area. It does not depend on how the surface is cut into faces.
+func extentOf(m *mesh.Mesh) (frame group.Transform, radius, area float64) {
+	if len(m.Faces) == 0 {
+		return frame, 0, 0
 	}
-	blocks := simd.Pack(nil, s.Fine)
-	measure := func(p *simd.Point, radius float64) (r3.Vec, float32) {
-		mean := simd.LocalMean(p, blocks, float32(radius))
-		x, n := position(&mean), normal(&mean)
-		turn := radius * (float64(mean[6]) - r3.Dot(x, n)) / (float64(mean[7]) - r3.Norm2(x) + 0.02*radius*radius)
-		return n, float32(turn)
+	var centre r3.Vec
+	origin := vec(m.Vertices[m.Faces[0][0]])
+	for _, f := range m.Faces {
+		a, b, c := r3.Sub(vec(m.Vertices[f[0]]), origin), r3.Sub(vec(m.Vertices[f[1]]), origin), r3.Sub(vec(m.Vertices[f[2]]), origin)
+		share, sum := math.Sqrt(r3.Norm2(r3.Cross(r3.Sub(b, a), r3.Sub(c, a))))/2, r3.Add(a, r3.Add(b, c))
+		area, centre = area+share, r3.Add(centre, r3.Scale(share/3, sum))
+		radius += share * (r3.Norm2(a) + r3.Norm2(b) + r3.Norm2(c) + r3.Norm2(sum)) / 12
 	}
-	s.Sketch = slices.Clone(s.Fine[:SketchSize])
-	for i := range s.Fine {
-		p := &s.Fine[i]
-		fine, sharp := measure(p, fineRadius*extent)
-		broad, blunt := measure(p, broadRadius*extent)
-		set(p[3:], unit(fine))
-		p[6], p[7] = sharp, blunt
-		if i < SketchSize {
-			set(s.Sketch[i][3:], r3.Scale(poseNormals, broad))
-			s.Sketch[i][6], s.Sketch[i][7] = 0, poseCurvature*blunt
-		}
+	centre = r3.Scale(1/area, centre)
+	radius, centre = math.Sqrt(radius/area-r3.Norm2(centre)), r3.Add(centre, origin)
+	return group.Shift(centre.X, centre.Y, centre.Z).Mul(group.Scale(radius, 3)), radius, area
+}
+
+// cloudAt returns the places and normals of spots on a mesh, under the similarity t.
+func cloudAt(m *mesh.Mesh, spots []mesh.Spot, t group.Transform) Cloud {
+	c, turn := make(Cloud, len(spots)), group.Transform{Linear: t.Linear}
+	for i, spot := range spots {
+		set(c[i][:], vec(t.Apply(m.At(spot))))
+		set(c[i][3:], unit(vec(turn.Apply(m.Normal(spot.Face)))))
 	}
+	return c
+}
+
+// sideWeight on the normals is enough to tell the sides of a thin wall apart.
+const sideWeight = 0.02
+
+// weighed scales the normals and curvatures in place, so that distance over all channels is the measure of a match.
+func weighed(c Cloud, normals, curvature float32) Cloud {
+	for i := range c {
+		p := &c[i]
+		p[3], p[4], p[5], p[6], p[7] = normals*p[3], normals*p[4], normals*p[5], curvature*p[6], curvature*p[7]
+	}
+	return c
+}
+
+// Positions returns the first three channels.
+func (c Cloud) Positions() [][3]float64 {
+	positions := make([][3]float64, len(c))
+	for i := range c {
+		positions[i] = array(position(&c[i]))
+	}
+	return positions
 }
 
 // Mark records known landmarks, given in the item's coordinates.
@@ -215,3 +235,6 @@ func FromSummary(summary []float64) *Scan {
 	}
 	return s
 }
+
+// spacing returns the usual distance between the points of Fine.
+func (s *Scan) spacing() float64 { return math.Sqrt(s.Area / float64(len(s.Fine))) }

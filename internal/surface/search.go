@@ -127,6 +127,7 @@ type matcher struct {
 	target, moved Cloud
 	blocks        []simd.Block
 	pairs         simd.Pairs
+	oneWay        bool // the clouds may show only a part of the target
 }
 
 func (m *matcher) aim(target Cloud) { m.target, m.blocks = target, simd.Pack(m.blocks, target) }
@@ -142,7 +143,7 @@ func (m *matcher) refine(from Cloud, motion group.Transform, steps int) Pose {
 			j, squared := m.pairs.Forward(i)
 			sums.add(&m.moved[i], &m.target[j], squared)
 		}
-		for j := range m.target {
+		for j := 0; j < len(m.target) && !m.oneWay; j++ {
 			i, squared := m.pairs.Back(j)
 			sums.add(&m.moved[i], &m.target[j], squared)
 		}

@@ -33,6 +33,8 @@ type Fitted struct {
 	Rank      float64
 	SizeRatio float64 // Size over the training items' median
 	Flags     []Flag
+	// Missing marks the tuples that a partial item lacks, which were estimated. It is nil for a whole item.
+	Missing []bool
 	// Strays counts the lone points, far from the rest, that were left out.
 	Strays int
 	// Departure is the distance from the model at each tuple. Only projection gives it.
@@ -41,6 +43,15 @@ type Fitted struct {
 
 // Flipped reports whether the item is a mirror image of the model.
 func (f Fitted) Flipped() bool { return f.Pose.Det() < 0 }
+
+// OneHanded returns the map that gives the item the model's handedness, and leaves it where it is:
+// for a mirror image a reflection of x about its centroid, and else the identity.
+func (f Fitted) OneHanded() group.Transform {
+	if !f.Flipped() {
+		return group.Identity()
+	}
+	return group.Planar(-1, 0, 2*f.Points.Centroid()[0], 0, 1, 0)
+}
 
 // CentroidSize returns the root of the summed squared distances of Points from their centroid.
 func (f Fitted) CentroidSize() float64 { return f.Size * math.Sqrt(float64(f.Points.Len())) }

@@ -18,6 +18,9 @@ func SampleOf(items item.Collection) ([]item.Item, error) {
 	var sample []item.Item
 	first, count := "", min(items.Len(), sampleSize)
 	for s := range count {
+		if len(sample) == 2 && sample[0].Mesh != nil {
+			break // meshes are large, and decide nothing
+		}
 		// Each of count equal runs gives its first readable item.
 		for i := s * items.Len() / count; i < (s+1)*items.Len()/count; i++ {
 			it, err := items.Item(i)

@@ -16,6 +16,23 @@ import (
 // A Placer returns the landmarks in the coordinates of another projected item. It is called concurrently.
 type Placer func(it item.Item, to Fitted) bag.Bag
 
+// A Target is an item made ready for landmarks to be carried from it and to it.
+type Target interface {
+	Status() item.Status
+	// Tuples are places on the item, in its own coordinates. There are none if it could not be used.
+	Tuples() bag.Bag
+	// Carry prepares to move finite landmarks to other targets of the same model. The function,
+	// which may be called concurrently, also marks those that fall in a piece which the other lacks.
+	Carry(landmarks bag.Bag) func(to Target) (bag.Bag, []bool)
+	// Settle moves a blend of carried landmarks back onto the item, if they must lie on it.
+	Settle(landmark []float64)
+}
+
+// A Carrier is a [Method] that carries landmarks by more than its tuples, in place of its Project and Carry.
+type Carrier interface {
+	Target(m *Model, it item.Item) (Target, error)
+}
+
 // PlacedRows returns the rows of the landmarks that have all their coordinates.
 func PlacedRows(landmarks bag.Bag) (rows []int32) {
 	for l := range landmarks.Len() {

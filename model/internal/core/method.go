@@ -16,13 +16,14 @@ type Kind string
 
 // The kinds.
 const (
-	Points  Kind = "points"  // unordered tuples of any dimension
-	Ink     Kind = "ink"     // (x, y) sampled from the strokes or silhouette in an image
-	Pixels  Kind = "pixels"  // (x, y, intensity), permuted as in the paper
-	Outline Kind = "outline" // points along a curve, from an ordered table or a mask
-	Surface Kind = "surface" // points on a mesh
-	Photo   Kind = "photo"   // (x, y, colour) under a smooth flow
-	Clip    Kind = "clip"    // (x, y, colour, time) under a smooth flow
+	Points    Kind = "points"    // unordered tuples of any dimension
+	Ink       Kind = "ink"       // (x, y) sampled from the strokes or silhouette in an image
+	Pixels    Kind = "pixels"    // (x, y, intensity), permuted as in the paper
+	Landmarks Kind = "landmarks" // points whose rows correspond already
+	Outline   Kind = "outline"   // points along a curve, from an ordered table or a mask
+	Surface   Kind = "surface"   // points on a mesh
+	Photo     Kind = "photo"     // (x, y, colour) under a smooth flow
+	Clip      Kind = "clip"      // (x, y, colour, time) under a smooth flow
 )
 
 // A Method is all that is particular to one kind of bag. Embed [Defaults] for the parts that most kinds share.

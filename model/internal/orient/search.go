@@ -7,6 +7,7 @@ import (
 
 	"github.com/congeal/congeal/bag"
 	"github.com/congeal/congeal/group"
+	"github.com/congeal/congeal/internal/prior"
 	"github.com/congeal/congeal/internal/surface"
 	"github.com/congeal/congeal/model/internal/core"
 	"github.com/congeal/congeal/rounds"
@@ -24,6 +25,7 @@ type Search struct {
 
 // Scanned is a member's Work during the pose search and the warping of surfaces.
 type Scanned struct {
+	ID    prior.ID // of a surface
 	Scan  *surface.Scan
 	Poses []surface.Pose // the likeliest, best first
 }

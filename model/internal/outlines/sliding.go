@@ -120,7 +120,7 @@ func (s *sliding) Reduce(f *core.Fit, total *rounds.Sum) (done bool, err error) 
 		f.Stopped = shapes.TemplateSettled
 		m.Arrays[knotsArray] = outline.Bag(s.Template.Points).Data
 		m.StoreFlag(shapes.UprightArray, s.Template.Upright)
-		shapes.SetDoubt(m, total.Lists["misfits"])
+		m.Arrays[shapes.DoubtArray] = []float64{shapes.DoubtBound(total.Lists["misfits"])}
 	}
 	s.Round++
 	return s.Round > slidingRounds, nil

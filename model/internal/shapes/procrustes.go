@@ -2,11 +2,13 @@ package shapes
 
 import (
 	"context"
+	"fmt"
 	"math"
 
 	"github.com/congeal/congeal/bag"
 	"github.com/congeal/congeal/group"
 	"github.com/congeal/congeal/internal/simd"
+	"github.com/congeal/congeal/item"
 	"github.com/congeal/congeal/mesh"
 	"github.com/congeal/congeal/model/internal/core"
 	"github.com/congeal/congeal/rounds"
@@ -25,13 +27,24 @@ func (s *superimposing) Step(_ context.Context, f *core.Fit, c core.Chunk, sum *
 	for _, m := range c.Active {
 		if s.Round > 0 {
 			superimpose(f.Model, &m.Fitted)
-		} else if m.Status, m.Work = statusOf(f.Model, m.Error), nil; m.Status != Doubtful {
+		} else if m.Status, m.Work = StatusOf(f.Model, m.Error, false), nil; m.Status == item.OK {
 			m.Aligned = m.Points.Moved(m.Pose.Inverse(), f.Model.Spatial)
 			addPose(sum, m.Fitted)
 		} else {
 			continue
 		}
-		simd.AddScaled(sum.Vector("shape", len(m.Aligned.Data)), 1, m.Aligned.Data)
+		shape, weights := sum.Vector("shape", len(m.Aligned.Data)), sum.Vector("weights", m.Aligned.Len())
+		for k, v := range m.Aligned.Data {
+			// A guess at a missing point counts only if no item has that point.
+			weight := 1.0
+			if m.Missing != nil && m.Missing[k/m.Aligned.Dim] {
+				weight = 1e-9
+			}
+			if !math.IsNaN(v) {
+				shape[k] += weight * v
+				weights[k/m.Aligned.Dim] += weight / float64(m.Aligned.Dim)
+			}
+		}
 		sum.Count("items", 1)
 	}
 	return nil
@@ -40,12 +53,14 @@ func (s *superimposing) Step(_ context.Context, f *core.Fit, c core.Chunk, sum *
 // addPose adds what fixes the common frame: the item's size, place and orientation.
 func addPose(sum *rounds.Sum, f core.Fitted) {
 	size, hand := f.Points.Radius(f.Points.Dim), "right"
+	if f.Missing != nil {
+		size = math.Hypot(math.Hypot(f.Pose.Linear[0][0], f.Pose.Linear[0][1]), f.Pose.Linear[0][2]) // of a template of radius 1
+	}
 	if f.Flipped() {
 		hand = "left"
 	}
 	sum.Count("log size", math.Log(size))
 	sum.Count(hand, 1)
-	simd.AddScaled(sum.Vector("centroid", f.Points.Dim), 1, f.Points.Centroid())
 	for k := range 9 {
 		sum.Vector(hand+" turn", 9)[k] += f.Pose.Linear[k/3][k%3] / size
 	}
@@ -57,7 +72,12 @@ func (s *superimposing) Reduce(f *core.Fit, total *rounds.Sum) (bool, error) {
 		return false, core.TooFew(int(count))
 	}
 	mean := bag.Bag{Dim: m.Spatial, Data: total.Vectors["shape"]}
-	simd.Scale(mean.Data, 1/count)
+	for j, weight := range total.Vectors["weights"] {
+		if weight == 0 {
+			return false, fmt.Errorf("landmark %d is placed on no item", j+1)
+		}
+		simd.Scale(mean.At(j), 1/weight)
+	}
 	if s.Round++; s.Round == 1 {
 		frame := commonFrame(m, mean, total)
 		m.Mean = mean.Moved(frame, m.Spatial)
@@ -92,14 +112,14 @@ func commonFrame(m *core.Model, mean bag.Bag, total *rounds.Sum) group.Transform
 	return frame
 }
 
-// superimpose sets f's Pose and Aligned to the best fit of its Points to the mean.
+// superimpose sets f's Pose and Aligned to the best fit of the Points that it has to the mean.
 func superimpose(m *core.Model, f *core.Fitted) {
-	f.Pose = Procrustes(m.Mean, f.Points, m.Pose, m.Mirror)
+	f.Pose = Procrustes(m.Mean, present(*f), m.Pose, m.Mirror)
 	f.Aligned = f.Points.Moved(f.Pose.Inverse(), m.Spatial)
 }
 
 // Procrustes returns the map of the family that takes from nearest to the
-// corresponding points to. A similarity matches their centroid sizes.
+// corresponding points to. It passes over those that are NaN. A similarity matches their centroid sizes.
 func Procrustes(from, to bag.Bag, family group.Family, mirror bool) group.Transform {
 	var pairs group.Procrustes
 	for i := range from.Len() {

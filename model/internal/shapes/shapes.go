@@ -1,4 +1,5 @@
-// Package shapes holds what surfaces and outlines share: Procrustes analysis, doubtful items and the measures of a model's quality.
+// Package shapes holds what surfaces, outlines and landmarks share: Procrustes analysis, partial and doubtful
+// items, and the measures of a model's quality.
 package shapes
 
 import (
@@ -11,67 +12,71 @@ import (
 	"github.com/congeal/congeal/rounds"
 )
 
-// Doubtful is the status of a surface or outline that the template fitted far worse
-// than the others. It has all its numbers, but takes no part in the mean and modes.
-const Doubtful item.Status = "doubtful"
-
 // TemplateSettled is why the fit of a surface or outline ends.
 const TemplateSettled = "the template had all its rounds"
 
 // DoubtArray names the misfit above which an item is doubtful.
 const DoubtArray = "doubtful_misfit"
 
-// SetDoubt sets that bound from the items' misfits: far out on a log scale, and well above the usual.
-func SetDoubt(m *core.Model, misfits []float64) {
+// DoubtBound returns that bound, given the items' misfits: far out on a log scale, and well above the usual.
+func DoubtBound(misfits []float64) float64 {
 	const (
 		fewest = 6    // items that can tell what is usual
 		slight = 0.01 // a misfit that raises no doubt, however well the others fit
 	)
-	bound := math.MaxFloat64
-	if n := len(misfits); n >= fewest {
-		slices.Sort(misfits)
-		median := misfits[n/2] + 1e-300
-		bound = max(slight, median*max(2.5, math.Pow(misfits[3*(n-1)/4]/median, 5)))
+	n := len(misfits)
+	if n < fewest {
+		return math.MaxFloat64
 	}
-	m.Arrays[DoubtArray] = []float64{bound}
+	misfits = slices.Sorted(slices.Values(misfits))
+	median := misfits[n/2] + 1e-300
+	return min(max(slight, median*max(2.5, math.Pow(misfits[3*(n-1)/4]/median, 5))), math.MaxFloat64)
 }
 
-func statusOf(m *core.Model, misfit float64) item.Status {
-	if misfit > m.Arrays[DoubtArray][0] {
-		return Doubtful
+// StatusOf returns the status of an item with the given misfit.
+func StatusOf(m *core.Model, misfit float64, partial bool) item.Status {
+	switch bound := m.Arrays[DoubtArray]; {
+	case len(bound) > 0 && misfit > bound[0]:
+		return item.Doubtful
+	case partial:
+		return item.Partial
 	}
 	return item.OK
 }
 
-// Ending returns the stages that follow once each member has its Points, a rough Pose, and its misfit as Error.
+// Ending returns the stages that follow once each member has its Points and what is Missing of
+// them, a rough Pose, and its misfit as Error. Partial members count as OK until the last.
 func Ending() []core.Stage {
-	return []core.Stage{&superimposing{}, &core.Components{}, &core.Scoring{}, &scoringDoubtful{}}
+	return []core.Stage{&superimposing{}, &completing{}, &core.Components{}, &core.Scoring{}, &closing{}}
 }
 
-// Finish completes a projection that has its Points and a rough Pose.
+// Finish completes a projection that has its Points, what is Missing of them, and a rough Pose.
 func Finish(m *core.Model, f core.Fitted, misfit float64) core.Fitted {
-	f.Status = statusOf(m, misfit)
+	f.Status = StatusOf(m, misfit, f.Missing != nil)
 	superimpose(m, &f)
+	complete(m, &f)
 	m.Score(&f)
 	return f
 }
 
-// scoringDoubtful is the stage that scores the members that were kept out of the model.
-type scoringDoubtful struct{}
+// closing is the stage that scores the members that were kept out of the model, and names the partial ones.
+type closing struct{}
 
-func (*scoringDoubtful) Next(*core.Fit) rounds.Round { return rounds.Round{Label: "scoring"} }
+func (*closing) Next(*core.Fit) rounds.Round { return rounds.Round{Label: "scoring"} }
 
-func (*scoringDoubtful) Step(_ context.Context, f *core.Fit, c core.Chunk, _ *rounds.Sum) error {
+func (*closing) Step(_ context.Context, f *core.Fit, c core.Chunk, _ *rounds.Sum) error {
 	for k := range c.Members {
-		if m := &c.Members[k]; m.Status == Doubtful {
+		if m := &c.Members[k]; m.Status == item.Doubtful {
 			m.Fitted = Finish(f.Model, m.Fitted, m.Error)
 			m.Departure = nil
+		} else if m.Missing != nil {
+			m.Status = item.Partial
 		}
 	}
 	return nil
 }
 
-func (*scoringDoubtful) Reduce(*core.Fit, *rounds.Sum) (bool, error) { return true, nil }
+func (*closing) Reduce(*core.Fit, *rounds.Sum) (bool, error) { return true, nil }
 
 // AddMarks adds one item's landmarks, in the template's frame, to their sums. Those not placed are NaN.
 func AddMarks(sum *rounds.Sum, marks [][3]float64) {
@@ -93,8 +98,9 @@ func MeanMarks(total *rounds.Sum) (marks [][3]float64) {
 // The flags of a shape model.
 const (
 	TurnedArray  = "mirrored_frame" // the common frame is a mirror image of the template's
+	MixedArray   = "mixed_hands"    // mirror images were seen but not allowed for
 	UprightArray = "upright"        // the items came in a common orientation
 )
 
 // States returns the types that the stages of [Ending] put in an interface.
-func States() []any { return []any{new(superimposing), new(scoringDoubtful)} }
+func States() []any { return []any{new(superimposing), new(completing), new(closing)} }

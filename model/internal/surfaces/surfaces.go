@@ -5,11 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/congeal/congeal/bag"
-	"github.com/congeal/congeal/group"
+	"github.com/congeal/congeal/internal/prior"
 	"github.com/congeal/congeal/internal/surface"
 	"github.com/congeal/congeal/item"
 	"github.com/congeal/congeal/mesh"
@@ -23,13 +22,6 @@ const (
 	defaultSurfacePoints = 1024
 	minSurfacePoints     = 32
 	maxSurfacePoints     = 20000
-)
-
-// The arrays of a surface model, in the template's frame. Each point has eight channels.
-const (
-	templateArray = "surface_template" // N points
-	atlasArray    = "surface_atlas"    // a sketch of each exemplar
-	mixedArray    = "mixed_hands"      // 1 if mirror images were seen but not allowed for
 )
 
 // method warps a template mesh onto meshes, or onto clouds of points scanned from a surface.
@@ -51,19 +43,25 @@ func (method) Suits(sample []item.Item, o core.Options) bool {
 	})
 }
 
-// MixedHands reports whether some of the surfaces that the model was fitted to, without
-// [Options.Mirror], look like mirror images of the others, as left and right bones do.
-func MixedHands(m *core.Model) bool { return m.Flag(mixedArray) }
-
-// surfaceOf returns the item's surface as it comes, which is enough to put points on.
-func surfaceOf(it item.Item) (*mesh.Mesh, error) {
+// surfaceOf returns the item's surface, cleaned, and the ID of what came.
+func surfaceOf(it item.Item) (*mesh.Mesh, prior.ID, error) {
 	switch {
 	case it.Mesh != nil:
-		return it.Mesh, it.Mesh.Check()
+		if err := it.Mesh.Check(); err != nil {
+			return nil, 0, err
+		}
+		return it.Mesh.Cleaned(), prior.Identify(func(yield func(float64) bool) {
+			for _, p := range it.Mesh.Vertices {
+				_, _, _ = yield(p[0]), yield(p[1]), yield(p[2])
+			}
+			for _, f := range it.Mesh.Faces {
+				yield(float64(f[0]) + 0x1p17*float64(f[1]) + 0x1p34*float64(f[2]))
+			}
+		}), nil
 	case it.Points.Dim == 3:
-		return mesh.Through(core.Positions(it.Points, 3)), nil
+		return mesh.Through(core.Positions(it.Points, 3)).Cleaned(), prior.Identify(slices.Values(it.Points.Data)), nil
 	}
-	return nil, fmt.Errorf("a surface model needs meshes or 3-D points, not %s", it.Form())
+	return nil, 0, fmt.Errorf("a surface model needs meshes or 3-D points, not %s", it.Form())
 }
 
 func (method) Plan(f *core.Fit, sample []item.Item) ([]core.Stage, error) {
@@ -73,7 +71,7 @@ func (method) Plan(f *core.Fit, sample []item.Item) ([]core.Stage, error) {
 	}
 	switch it := sample[0]; {
 	case it.Mesh == nil && it.Points.Dim != 3:
-		_, err := surfaceOf(it)
+		_, _, err := surfaceOf(it)
 		return nil, err
 	case o.Permutes():
 		return nil, errors.New("a surface is warped, not permuted: it has no exact fit and no choice of solver")
@@ -84,115 +82,83 @@ func (method) Plan(f *core.Fit, sample []item.Item) ([]core.Stage, error) {
 	return append([]core.Stage{&scanning{}, &posing{}, &warping{}}, shapes.Ending()...), core.CheckKnownLandmarks(f, 3)
 }
 
-func (method) Project(_ context.Context, m *core.Model, it item.Item) (core.Fitted, error) {
-	skin, err := surfaceOf(it)
-	if err != nil {
-		return core.Fitted{}, err
+// A match is how a template lies on one item.
+type match struct {
+	warp    surface.Warp
+	misfit  float64
+	partial bool
+}
+
+// matchOf refines a rough fit on the mesh that was scanned.
+func matchOf(fit *surface.Fit, skin *mesh.Mesh) match {
+	fit.Refine(skin)
+	return match{fit.Warp(), fit.Cost, fit.Partial()}
+}
+
+// fitted returns the points that a match puts on the mesh.
+func (a match) fitted(warper *surface.Warper, skin *mesh.Mesh) core.Fitted {
+	layout := warper.Lay(a.warp, skin, a.partial)
+	points, missing := layout.OwnPoints()
+	if !a.partial {
+		missing = nil
 	}
-	scan := surface.ScanMesh(skin.Cleaned(), m.Seed)
+	return core.Fitted{Status: item.OK, Pose: layout.Pose(), Points: core.BagOf(points), Missing: missing, Error: a.misfit}
+}
+
+// find returns an item's surface, or nil if it has no area, and its match. Those of the items that made the model are stored.
+func find(m *core.Model, it item.Item) (*mesh.Mesh, match, error) {
+	skin, id, err := surfaceOf(it)
+	if err != nil || len(skin.Faces) == 0 {
+		return nil, match{}, err
+	}
+	p := partsOf(m)
+	if known, ok := p.matches[id]; ok {
+		return skin, matchFrom(known), nil
+	}
+	scan := surface.ScanMesh(skin, m.Seed)
 	if scan == nil {
-		return core.Fitted{Status: item.Blank}, nil
+		return nil, match{}, nil
 	}
-	warper := warperOf(m)
-	warp := warper.Choose(scan, atlasOf(m).Place(scan))
-	closed := warp.Finish()
-	f := landOn(skin, warper, closed, scan.Frame.Mul(warp.Motion.Inverse()))
-	return shapes.Finish(m, f, warp.Cost), nil
+	return skin, matchOf(p.warper().Fit(scan, id, p.atlas.Place(scan)).OrPart(p.atlas.Freedom, p.usual), skin), nil
 }
 
-// landOn returns the points that a warp found, exactly on the surface, to which pose takes the template's frame.
-func landOn(skin *mesh.Mesh, warper *surface.Warper, closed surface.Cloud, pose group.Transform) core.Fitted {
-	hovering := (&mesh.Mesh{Vertices: closed.Positions()}).Moved(pose)
-	return core.Fitted{Status: item.OK, Pose: pose, Points: core.BagOf(warper.Land(hovering.Vertices, skin))}
-}
-
-func (method) Draw(m *core.Model, tuples bag.Bag) item.Item {
-	return item.Item{Mesh: meshOver(m, tuples)}
-}
-
-func meshOver(m *core.Model, tuples bag.Bag) *mesh.Mesh {
-	return &mesh.Mesh{Vertices: core.Positions(tuples, 3), Faces: m.Faces}
-}
-
-// Carry keeps each landmark's place in its face of the model, and then drops it on the item's own surface.
-func (method) Carry(m *core.Model, from core.Fitted, landmarks bag.Bag) core.Placer {
-	source := meshOver(m, from.Aligned)
-	locator, marks := source.Locator(), core.Positions(landmarks.Moved(from.Pose.Inverse(), 3), 3)
-	spots, offsets := make([]mesh.Spot, len(marks)), make([][3]float64, len(marks))
-	for l, mark := range marks {
-		spots[l], _ = locator.Closest(mark)
-		for d, v := range source.At(spots[l]) {
-			offsets[l][d] = mark[d] - v
-		}
+func (method) Project(_ context.Context, m *core.Model, it item.Item) (core.Fitted, error) {
+	skin, found, err := find(m, it)
+	if skin == nil {
+		return core.Fitted{Status: item.Blank}, err
 	}
-	return func(it item.Item, to core.Fitted) bag.Bag {
-		skin, _ := surfaceOf(it) // it was projected already
-		target, locator, placed := meshOver(m, to.Aligned), skin.Locator(), make([][3]float64, len(spots))
-		for l, spot := range spots {
-			nearest, _ := locator.Closest(to.Pose.Apply(group.Shift(offsets[l][:]...).Apply(target.At(spot))))
-			placed[l] = skin.At(nearest)
-		}
-		return core.BagOf(placed)
+	return shapes.Finish(m, found.fitted(partsOf(m).warper(), skin), found.misfit), nil
+}
+
+// A target carries landmarks by the warps themselves, so the number of the model's points plays no part.
+type target struct {
+	status item.Status
+	layout *surface.Layout
+	warp   surface.Warp
+}
+
+// Target implements [core.Carrier].
+func (method) Target(m *core.Model, it item.Item) (core.Target, error) {
+	skin, found, err := find(m, it)
+	if skin == nil {
+		return target{status: item.Blank}, err
+	}
+	return target{shapes.StatusOf(m, found.misfit, found.partial), partsOf(m).warper().Lay(found.warp, skin, found.partial), found.warp}, nil
+}
+
+func (t target) Status() item.Status { return t.status }
+
+func (t target) Tuples() bag.Bag { return core.BagOf(t.warp.Controls) }
+
+func (t target) Carry(landmarks bag.Bag) func(core.Target) (bag.Bag, []bool) {
+	home := t.layout.Home(core.Positions(landmarks, 3))
+	return func(to core.Target) (bag.Bag, []bool) {
+		placed, missing := to.(target).layout.Place(home)
+		return core.BagOf(placed), missing
 	}
 }
 
-func storeAtlas(m *core.Model, a *surface.Atlas) {
-	m.Arrays[atlasArray] = slices.Concat(a.Sketches...).Floats()
-	m.StoreFlag(shapes.UprightArray, a.Upright)
-}
-
-func atlasOf(m *core.Model) *surface.Atlas {
-	sketches := slices.Chunk(surface.CloudOf(m.Arrays[atlasArray]), surface.SketchSize)
-	return &surface.Atlas{Freedom: orient.Freedom(m), Sketches: slices.Collect(sketches), Upright: m.Flag(shapes.UprightArray)}
-}
-
-func warperOf(m *core.Model) *surface.Warper {
-	return core.Prepared(m, func() *surface.Warper {
-		faces := m.Faces
-		if m.Flag(shapes.TurnedArray) {
-			faces = (&mesh.Mesh{Faces: faces}).TurnedOver().Faces
-		}
-		return surface.NewWarper(surface.Template{Points: surface.CloudOf(m.Arrays[templateArray]), Faces: faces})
-	})
-}
-
-func (method) Check(m *core.Model) error {
-	template, atlas, sketch := m.Arrays[templateArray], m.Arrays[atlasArray], 8*surface.SketchSize
-	wild := func(v float64) bool { return math.Abs(v) > 1e6 }
-	switch n := m.Mean.Len(); {
-	case m.Mean.Dim != 3 || m.Spatial != 3 || len(m.Faces) == 0 || len(m.Faces) > 8*n || n < minSurfacePoints || n > maxSurfacePoints:
-		return errors.New("the mean is not a surface")
-	case len(template) != 8*n || slices.ContainsFunc(template, wild):
-		return errors.New("the template does not fit the mean")
-	case len(atlas) == 0 || len(atlas)%sketch != 0 || len(atlas) > 64*sketch || slices.ContainsFunc(atlas, wild):
-		return errors.New("the exemplars are incomplete")
-	case len(m.Arrays[shapes.DoubtArray]) != 1:
-		return errors.New("a setting of the surface model is missing")
-	}
-	return nil
-}
-
-func (method) Gauge(m *core.Model, it item.Item, f core.Fitted) (func(shape bag.Bag) float64, error) {
-	skin, err := surfaceOf(it)
-	if err != nil {
-		return nil, err
-	}
-	skin = skin.Cleaned().Moved(f.Pose.Inverse())
-	spots := skin.Sample(shapes.GaugePoints, m.Seed)
-	if len(spots) == 0 {
-		return nil, core.ErrChanged
-	}
-	toItem := skin.Locator()
-	return func(shape bag.Bag) float64 {
-		drawn := meshOver(m, shape)
-		return (meanDistance(skin, spots, drawn.Locator()) + meanDistance(drawn, drawn.Sample(shapes.GaugePoints, m.Seed), toItem)) / 2
-	}, nil
-}
-
-func meanDistance(from *mesh.Mesh, spots []mesh.Spot, to *mesh.Locator) (mean float64) {
-	for _, spot := range spots {
-		_, distance := to.Closest(from.At(spot))
-		mean += distance / float64(len(spots))
-	}
-	return mean
+func (t target) Settle(landmark []float64) {
+	nearest := t.layout.Nearest([3]float64(landmark))
+	copy(landmark, nearest[:])
 }

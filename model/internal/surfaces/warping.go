@@ -3,13 +3,15 @@ package surfaces
 import (
 	"context"
 	"errors"
-	"slices"
+	"maps"
+	"math"
 	"sync"
 
-	"github.com/congeal/congeal/group"
+	"github.com/congeal/congeal/internal/prior"
 	"github.com/congeal/congeal/internal/simd"
 	"github.com/congeal/congeal/internal/surface"
 	"github.com/congeal/congeal/item"
+	"github.com/congeal/congeal/mesh"
 	"github.com/congeal/congeal/model/internal/core"
 	"github.com/congeal/congeal/model/internal/orient"
 	"github.com/congeal/congeal/model/internal/shapes"
@@ -17,23 +19,23 @@ import (
 )
 
 // scanning is the stage that samples each surface. Later stages work on the samples,
-// so a mesh's size matters only here and when the points land on it at the end.
+// so a mesh's size matters only here and in the last round of warping.
 type scanning struct{}
 
 func (*scanning) Next(*core.Fit) rounds.Round { return rounds.Round{Label: "sampling surfaces"} }
 
 func (*scanning) Step(ctx context.Context, f *core.Fit, c core.Chunk, _ *rounds.Sum) error {
 	return c.Read(ctx, func(i int, it item.Item, m *core.Member) error {
-		skin, err := surfaceOf(it)
+		skin, id, err := surfaceOf(it)
 		if err != nil {
 			return err
 		}
-		scan := surface.ScanMesh(skin.Cleaned(), f.Options.Seed)
+		scan := surface.ScanMesh(skin, f.Options.Seed)
 		if scan == nil {
 			m.Status = item.Blank
 			return nil
 		}
-		m.Work = &orient.Scanned{Scan: scan}
+		m.Work = &orient.Scanned{ID: id, Scan: scan}
 		if marks, ok := f.Options.Landmarks[i]; ok {
 			return core.CheckLandmarks(marks.Select(core.PlacedRows(marks)), it, core.BagOf(scan.Fine.Positions()).Moved(scan.Frame, 3))
 		}
@@ -53,7 +55,7 @@ func (p *posing) Reduce(f *core.Fit, total *rounds.Sum) (bool, error) {
 	done, err := p.Search.Reduce(f, total)
 	if p.Atlas != nil && !done {
 		storeAtlas(f.Model, p.Atlas)
-		f.Model.StoreFlag(mixedArray, !f.Model.Mirror && surface.MixedHands(p.Scans(total)))
+		f.Model.StoreFlag(shapes.MixedArray, !f.Model.Mirror && surface.MixedHands(p.Scans(total)))
 		f.Notes[sourceNote] = []float64{float64(p.Whole)}
 	}
 	return done, err
@@ -61,12 +63,14 @@ func (p *posing) Reduce(f *core.Fit, total *rounds.Sum) (bool, error) {
 
 func templateSource(f *core.Fit) int { return int(f.Notes[sourceNote][0]) }
 
-// warping is the stage that gives each member its Points. The first template is one
-// typical item. Each round warps it onto all and takes their mean as the next, which
-// soon forgets that item. The last round does just what a projection does.
+// warping is the stage that gives each member its Points. The first template is one typical item. Each
+// round warps it onto all, and takes their mean as the next and their warps as the examples of how it may
+// bend. The last round reads the meshes again, and does just what a projection does.
 type warping struct {
 	Round    int
 	Template surface.Template
+	// The last round's median misfit, and its bound of doubt.
+	Usual, Doubt float64
 
 	mutex  sync.Mutex
 	warper *surface.Warper
@@ -95,17 +99,22 @@ func (w *warping) Step(ctx context.Context, f *core.Fit, c core.Chunk, sum *roun
 	case 0:
 		return w.seed(f, c, sum)
 	case warpingRounds:
-		return w.land(ctx, c, sum)
+		return w.land(ctx, f, c, sum)
 	}
-	warper := w.cached()
 	for _, m := range c.Active {
 		work := m.Work.(*orient.Scanned)
-		warp := warper.Choose(work.Scan, work.Poses[:1]) // a rare wrong pose hardly moves a mean
-		closed := warp.Draft()
-		shapes.AddMarks(sum, warp.Marks())
-		pose := shapes.Procrustes(core.BagOf(closed.Positions()), core.BagOf(warper.Points.Positions()), group.Similarity, false)
-		simd.AddScaled(sum.Vector("template", 8*len(closed)), 1, closed.Moved(pose).Floats())
-		sum.Append("misfits", warp.Cost)
+		fit := w.fit(f, work, work.Poses[:1]) // a rare wrong pose hardly moves a mean
+		weight := 1.0
+		if fit.Partial() || fit.Cost > w.Doubt {
+			weight = 1e-6 // it counts only if no item is whole
+		}
+		draft := fit.Draft().Floats()
+		simd.AddScaled(sum.Vector("template", len(draft)), weight, draft)
+		sum.Count("weight", weight)
+		shapes.AddMarks(sum, fit.Marks())
+		if sum.Append("misfits", fit.Cost); prior.Wanted(work.ID, f.Count) {
+			sum.Append("matches", match{fit.Warp(), fit.Cost, fit.Partial()}.row(work.ID)...)
+		}
 		if err := ctx.Err(); err != nil {
 			return err
 		}
@@ -113,69 +122,89 @@ func (w *warping) Step(ctx context.Context, f *core.Fit, c core.Chunk, sum *roun
 	return nil
 }
 
+func (w *warping) fit(f *core.Fit, work *orient.Scanned, poses []surface.Pose) *surface.Fit {
+	return w.cached().Fit(work.Scan, work.ID, poses).OrPart(orient.Freedom(f.Model), w.Usual)
+}
+
+// unchanged returns the surface of an item that has been scanned.
+func unchanged(it item.Item, m *core.Member) (*mesh.Mesh, error) {
+	skin, id, err := surfaceOf(it)
+	if err == nil && id != m.Work.(*orient.Scanned).ID {
+		err = core.ErrChanged
+	}
+	return skin, err
+}
+
 func (w *warping) seed(f *core.Fit, c core.Chunk, sum *rounds.Sum) error {
 	it, err := c.Items.Item(templateSource(f))
 	if err != nil {
 		return err
 	}
-	skin, err := surfaceOf(it)
+	m := &c.Members[templateSource(f)-c.Lo]
+	skin, err := unchanged(it, m)
 	if err != nil {
 		return err
 	}
-	if !(skin.Area() > 0) {
-		return core.ErrChanged
-	}
-	m := &c.Members[templateSource(f)-c.Lo]
-	work := m.Work.(*orient.Scanned)
-	t := surface.NewTemplate(skin.Cleaned().Moved(m.Pose.Inverse()), f.Options.Points, work.Scan.Fine.Moved(work.Poses[0].Motion))
-	sum.Append("template", t.Points.Floats()...)
-	for _, face := range t.Faces {
-		sum.Append("faces", float64(face[0]), float64(face[1]), float64(face[2]))
-	}
+	t, faces := surface.NewTemplate(skin, m.Pose.Inverse(), f.Options.Points, f.Options.Seed)
+	sum.Append(samplesArray, t.Samples.Floats()...)
+	sum.Append(sharpArray, t.Sharp.Floats()...)
+	sum.Append(pointsArray, t.Points.Floats()...)
+	sum.Append(facesArray, cornersOf(faces)...)
 	return nil
 }
 
-func (w *warping) land(ctx context.Context, c core.Chunk, sum *rounds.Sum) error {
-	warper := w.cached()
-	return c.Read(ctx, func(_ int, it item.Item, m *core.Member) error {
-		skin, err := surfaceOf(it)
+func (w *warping) land(ctx context.Context, f *core.Fit, c core.Chunk, sum *rounds.Sum) error {
+	return c.Read(ctx, func(i int, it item.Item, m *core.Member) error {
+		skin, err := unchanged(it, m)
 		if err != nil {
 			return err
 		}
-		if len(skin.Faces) == 0 {
-			return core.ErrChanged
+		if i == templateSource(f) {
+			const longestEdge = 0.12 // radii; a coarser mesh could not bend as the points do
+			rest := skin.Compacted().Moved(m.Pose.Inverse()).Subdivided(longestEdge)
+			sum.Append(verticesArray, core.BagOf(rest.Vertices).Data...)
+			sum.Append(facesArray, cornersOf(rest.Faces)...)
 		}
 		work := m.Work.(*orient.Scanned)
-		warp := warper.Choose(work.Scan, work.Poses)
-		m.Fitted = landOn(skin, warper, warp.Finish(), work.Scan.Frame.Mul(warp.Motion.Inverse()))
-		m.Error, m.Work = warp.Cost, nil
-		sum.Append("misfits", warp.Cost)
+		found := matchOf(w.fit(f, work, work.Poses), skin)
+		m.Fitted, m.Work = found.fitted(w.cached(), skin), nil
+		row := found.row(work.ID)
+		if sum.Append("misfits", found.misfit); i*len(row) < mostMatchNumbers {
+			sum.Append("matches", row...)
+		}
 		return nil
 	})
 }
 
 func (w *warping) Reduce(f *core.Fit, total *rounds.Sum) (bool, error) {
-	t, misfits := &w.Template, total.Lists["misfits"]
+	m, lists := f.Model, total.Lists
 	if w.Round > 0 {
-		f.AddMisfits("warping", misfits)
+		f.AddMisfits("warping", lists["misfits"])
+		w.Usual, w.Doubt = core.Median(lists["misfits"]), shapes.DoubtBound(lists["misfits"])
 	}
 	switch w.Round {
 	case 0:
-		t.Points = surface.CloudOf(total.Lists["template"])
-		for face := range slices.Chunk(total.Lists["faces"], 3) {
-			t.Faces = append(t.Faces, [3]int32{int32(face[0]), int32(face[1]), int32(face[2])})
+		if m.Faces = facesOf(lists[facesArray]); len(m.Faces) == 0 {
+			return false, errors.New("the meshes are loose triangles, not connected surfaces")
 		}
+		w.Template, w.Usual, w.Doubt = templateOf(lists), math.Inf(1), math.Inf(1)
+		m.Arrays[anchorsArray] = core.BagOf(w.Template.Points.Positions()).Data
 	case warpingRounds:
-		f.Model.Faces, f.Stopped = t.Faces, shapes.TemplateSettled
-		f.Model.Arrays[templateArray] = t.Points.Floats()
-		shapes.SetDoubt(f.Model, misfits)
+		f.Stopped = shapes.TemplateSettled
+		m.StoreFlag(subspaceArray, f.Options.Criterion == core.SubspaceCriterion)
+		maps.Copy(m.Arrays, map[string][]float64{
+			samplesArray: w.Template.Samples.Floats(), sharpArray: w.Template.Sharp.Floats(), pointsArray: w.Template.Points.Floats(),
+			verticesArray: lists[verticesArray], facesArray: lists[facesArray], matchesArray: lists["matches"],
+			usualArray: {w.Usual}, shapes.DoubtArray: {w.Doubt},
+		})
 		return true, nil
 	default:
-		simd.Scale(total.Vectors["template"], 1/float64(len(misfits)))
-		*t = t.Next(surface.CloudOf(total.Vectors["template"]), shapes.MeanMarks(total), w.Round == warpingRounds-2)
+		simd.Scale(total.Vectors["template"], 1/total.Number("weight"))
+		w.Template = w.cached().Next(surface.CloudOf(total.Vectors["template"]), shapes.MeanMarks(total))
+		if f.Options.Criterion == core.SubspaceCriterion {
+			w.Template.Examples = examplesAmong(lists["matches"], w.Template.WarpSize(), w.Doubt)
+		}
 	}
-	if w.Round, w.warper = w.Round+1, nil; len(t.Faces) == 0 {
-		return false, errors.New("the meshes are loose triangles, not connected surfaces")
-	}
+	w.Round, w.warper = w.Round+1, nil
 	return false, nil
 }

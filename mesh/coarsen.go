@@ -1,0 +1,64 @@
+package mesh
+
+import (
+	"math"
+	"slices"
+)
+
+// Coarsened returns m with about count vertices, by merging those in each cell of a grid. It is for a quick look:
+// holes may close, and the sides of a thin wall meet.
+func (m *Mesh) Coarsened(count int) *Mesh {
+	if len(m.Vertices) <= count {
+		return m
+	}
+	// A surface at a slant crosses half as many cells again as its area would fill.
+	for cell := math.Sqrt(1.5 * m.Area() / float64(count)); ; cell *= 2 {
+		if coarse := m.clustered(cell); len(coarse.Vertices) <= 2*count {
+			return coarse
+		}
+	}
+}
+
+func (m *Mesh) clustered(cell float64) *Mesh {
+	coarse, cells := new(Mesh), map[[3]int64]int32{}
+	owner, members := make([]int32, len(m.Vertices)), []float64{}
+	for i, v := range m.Vertices {
+		var key [3]int64
+		for d := range key {
+			if cell > 0 {
+				key[d] = int64(math.Floor(v[d] / cell))
+			}
+		}
+		at, seen := cells[key]
+		if !seen {
+			at = int32(len(members))
+			cells[key], members, coarse.Vertices = at, append(members, 0), append(coarse.Vertices, v)
+		}
+		owner[i] = at
+		members[at]++
+		for d := range v {
+			coarse.Vertices[at][d] += (v[d] - coarse.Vertices[at][d]) / members[at]
+		}
+	}
+	for _, f := range m.Faces {
+		if a, b, c := owner[f[0]], owner[f[1]], owner[f[2]]; a != b && b != c && a != c {
+			coarse.Faces = append(coarse.Faces, [3]int32{a, b, c})
+		}
+	}
+	return coarse
+}
+
+// Compacted returns m without the vertices that no face uses.
+func (m *Mesh) Compacted() *Mesh {
+	compact, renamed := &Mesh{Faces: slices.Clone(m.Faces)}, make([]int32, len(m.Vertices)) // one more than the new index
+	for f, face := range m.Faces {
+		for k, v := range face {
+			if renamed[v] == 0 {
+				compact.Vertices = append(compact.Vertices, m.Vertices[v])
+				renamed[v] = int32(len(compact.Vertices))
+			}
+			compact.Faces[f][k] = renamed[v] - 1
+		}
+	}
+	return compact
+}
