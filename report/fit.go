@@ -37,6 +37,7 @@ func Fit(ctx context.Context, w io.Writer, items item.Collection, result *model.
 	if err := p.addModes(); err != nil {
 		return err
 	}
+	p.addDifferences(o.Comparisons)
 	if err := p.addReconstructions(ctx, items, false); err != nil {
 		return err
 	}
@@ -57,6 +58,8 @@ func noun(kind model.Kind) string {
 	switch kind {
 	case model.Points:
 		return "point set"
+	case model.Landmarks:
+		return "specimen"
 	case model.Outline, model.Surface, model.Clip:
 		return string(kind)
 	}

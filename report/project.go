@@ -35,6 +35,7 @@ func Project(ctx context.Context, w io.Writer, items item.Collection, result *mo
 	}
 	p.addGallery("Odd items first", "Each item, what the model draws for it, and where they differ, on one scale for all."+p.shapeNote(), "oddness", "rank")
 	p.addComparison(0, p.placeRows)
+	p.addDifferences(o.Comparisons)
 	p.addScoreExplorer()
 	return p.write(w)
 }

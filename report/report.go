@@ -28,6 +28,8 @@ type Options struct {
 	Notes []string
 	// Quality saves [Fit] from measuring a model of surfaces or outlines, if the caller has done so.
 	Quality *model.Quality
+	// Comparisons are shown by [Fit] and [Project], each under the name of its group.
+	Comparisons map[string]*model.Comparison
 }
 
 // A Group is something known about each item, such as its genus or treatment.

@@ -29,7 +29,7 @@ aligned.npy (the same without the pose), scores.csv and report.html.`,
 	}
 	options := fitFlags(cmd)
 	landmarks := cmd.Flags().String("landmarks", "", "known landmarks on some items, to pin the correspondence: a folder of files named like them, a TPS file, or a table with a name column")
-	export, groups, masks := exportFlag(cmd), groupsFlag(cmd), regionFlags(cmd, &options.Photo)
+	export, groups, masks := exportFlag(cmd), comparisonFlags(cmd), regionFlags(cmd, &options.Photo)
 	newJob(cmd, "the folder to write", func(j *job, args []string) error {
 		options.Seed = j.seed
 		if err := options.Validate(); err != nil {
@@ -42,7 +42,7 @@ aligned.npy (the same without the pose), scores.csv and report.html.`,
 		if err != nil {
 			return err
 		}
-		if err := groups.match(j, files); err != nil {
+		if err := groups.prepare(j, files); err != nil {
 			return err
 		}
 		if *landmarks != "" {
@@ -68,6 +68,9 @@ aligned.npy (the same without the pose), scores.csv and report.html.`,
 		j.sayModel(result)
 		j.sayWorkingSize(result.Model)
 		if err := j.writeFitted(items, result, *export); err != nil {
+			return err
+		}
+		if err := groups.compare(j, result); err != nil {
 			return err
 		}
 		return j.reportFit(items, result, groups)
@@ -101,7 +104,7 @@ func (j *job) sayModel(result *model.Result) {
 		j.summary.say("Objective by round: %s.", describeHistory(result.History))
 	}
 	if m.MixedHands() {
-		j.summary.say("Some surfaces look like mirror images of the others. If left and right are to be pooled, fit again with --mirror.")
+		j.summary.say("Some items look like mirror images of the others. If left and right are to be pooled, fit again with --mirror.")
 	}
 	j.summary.say("Stopped: %s.", result.Stopped)
 	j.summary.say("%d modes explain %.1f%% of the variance.", m.Rank(), 100*m.Explained())

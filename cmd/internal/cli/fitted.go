@@ -5,16 +5,11 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"math"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/spf13/cobra"
-
-	"github.com/congeal/congeal/bag"
-	"github.com/congeal/congeal/format"
 	"github.com/congeal/congeal/format/npy"
 	"github.com/congeal/congeal/format/table"
 	"github.com/congeal/congeal/item"
@@ -38,12 +33,6 @@ func readModel(path string) (*model.Model, error) {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return m, nil
-}
-
-func exportFlag(cmd *cobra.Command) *string {
-	form := new(string)
-	choiceFlag(cmd, form, "export", "also write the corresponding points for geomorph, ShapeWorks or Slicer", "csv", "tps", "particles", "mrk.json")
-	return form
 }
 
 // writeFitted writes what fit and project share: the points with and without their pose, and the scores.
@@ -73,15 +62,35 @@ func (j *job) writeFitted(items item.Collection, result *model.Result, export st
 		j.summary.set("flipped", flipped)
 	}
 	j.summary.say("Wrote points.npy, aligned.npy and scores.csv in %s.", j.out.Final(""))
-	if export == "" {
-		return nil
-	}
-	return format.WriteLandmarks(j.out.Path("points."+export), items, func(i int) (bag.Bag, error) {
-		f, err := result.Item(i)
-		if err != nil || math.IsNaN(f.Error) {
-			return bag.Bag{}, err
+	if statuses[item.Partial] > 0 {
+		if err := j.writeMissing(result); err != nil {
+			return err
 		}
-		return f.Points.Columns(result.Model.Spatial), nil
+	}
+	return j.export(items, result, export)
+}
+
+// writeMissing writes for each item a row with 1 at the points that were estimated.
+func (j *job) writeMissing(result *model.Result) error {
+	j.summary.say("A partial item lacks some of its points; missing.npy marks those, which are estimates.")
+	return j.out.Write("missing.npy", func(w io.Writer) error {
+		row := make([]uint8, result.Model.Mean.Len())
+		rows := npy.NewWriter[uint8](w, result.Len(), len(row))
+		for i := range result.Len() {
+			f, err := result.Item(i)
+			if err != nil {
+				return err
+			}
+			for k := range row {
+				if row[k] = 0; f.Missing != nil && f.Missing[k] {
+					row[k] = 1
+				}
+			}
+			if err := rows.Write(row); err != nil {
+				return err
+			}
+		}
+		return rows.Close()
 	})
 }
 

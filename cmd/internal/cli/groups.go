@@ -5,13 +5,16 @@ import (
 
 	"github.com/congeal/congeal/format/labels"
 	"github.com/congeal/congeal/item"
+	"github.com/congeal/congeal/model"
 	"github.com/congeal/congeal/report"
 )
 
 // A groupTable is the table that --groups names.
 type groupTable struct {
-	path   string
-	groups []report.Group // once matched to the items
+	path         string
+	groups       []report.Group               // once matched to the items
+	comparisons  map[string]*model.Comparison // by column, once made
+	permutations int
 }
 
 // groupsFlag gives a command the --groups flag.

@@ -20,7 +20,7 @@ photographs, departure/ has a map of where each departs from the model.`,
 		Example: "  congeal project out/model.congeal sample/digits.npy -o new",
 		Args:    cobra.MinimumNArgs(2),
 	}
-	export, groups, masks := exportFlag(cmd), groupsFlag(cmd), maskFlag(cmd)
+	export, groups, masks := exportFlag(cmd), comparisonFlags(cmd), maskFlag(cmd)
 	newJob(cmd, "the folder to write", func(j *job, args []string) error {
 		m, err := readModel(args[0])
 		if err != nil {
@@ -33,7 +33,7 @@ photographs, departure/ has a map of where each departs from the model.`,
 		if err != nil {
 			return err
 		}
-		if err := groups.match(j, files); err != nil {
+		if err := groups.prepare(j, files); err != nil {
 			return err
 		}
 		items, err := masks.apply(j, files)
@@ -52,6 +52,9 @@ photographs, departure/ has a map of where each departs from the model.`,
 			return err
 		}
 		if err := j.writeDepartureMaps(files, result); err != nil {
+			return err
+		}
+		if err := groups.compare(j, result); err != nil {
 			return err
 		}
 		return j.reportProject(items, result, groups)

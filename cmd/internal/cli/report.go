@@ -73,7 +73,7 @@ func writeReport[Result any](j *job, write pageWriter[Result], items item.Collec
 	}
 	o := j.reportOptions()
 	if groups != nil {
-		o.Groups = groups.groups
+		o.Groups, o.Comparisons = groups.groups, groups.comparisons
 	}
 	if err := j.out.Write(reportName, func(w io.Writer) error { return write(j.ctx, w, items, result, o) }); err != nil {
 		return err
