@@ -10,7 +10,6 @@ import (
 	"github.com/congeal/congeal/align"
 	"github.com/congeal/congeal/item"
 	"github.com/congeal/congeal/raster"
-	"github.com/congeal/congeal/warp"
 )
 
 // Align writes the page for congealed images or volumes: what was found about the camera and the motion, their mean
@@ -20,7 +19,7 @@ func Align(ctx context.Context, w io.Writer, items item.Collection, result *alig
 	if err != nil {
 		return err
 	}
-	p := alignPage{page: base, result: result, frame: result.Frame, warps: result.Warps}
+	p := alignPage{page: base, result: result, frame: result.Frame}
 	if !p.spatial() {
 		p.frame = raster.Geometry{W: result.Width, H: result.Height}
 		// Aligning is so quick that pictures could cost more. The film has some items in full; the rest get a fifth of their pixels.
@@ -60,7 +59,6 @@ type alignPage struct {
 	*page
 	result       *align.Result
 	frame        raster.Geometry // the common one
-	warps        warp.Source     // nil if there are none
 	greatestWarp float64         // the greatest displacement of all but a tenth of the items, in pixels
 
 	scores, uncertainties, densities []float32
@@ -139,7 +137,7 @@ func (p *alignPage) addFacts() {
 	if p.Title = plural(aligned, noun) + " aligned"; aligned < len(r.Items) {
 		p.Title = counted(aligned) + " of " + plural(len(r.Items), noun) + " aligned"
 	}
-	if p.warps != nil {
+	if p.result.Warps != nil {
 		p.addFact("transform", "%s + warp", r.Family)
 	} else {
 		p.addFact("transform", "%s", r.Family)
@@ -168,9 +166,15 @@ func (p *alignPage) addFindings() {
 	expected := "In the film below, the right side should stand still."
 	if motion := r.LocalMotion(); r.Varied {
 		expected = "The items differ in shape, so judge by the mean."
-	} else if motion >= align.NoticeableMotion && p.warps == nil {
+	} else if motion >= align.NoticeableMotion && r.Warping == nil {
 		expected = "In the film below, only parts of the right side should move."
 		p.addFinding(note, fmt.Sprintf("Parts of the scene still move by themselves, by about %.2g px.", motion), "--warp would take that out, and so change shapes.")
+	}
+	if w := r.Warping; w != nil && w.Bending == 0 {
+		p.addFinding(note, "No warps were added.", "Nothing bends by more than noise would explain.")
+	} else if w != nil {
+		p.addFinding(note, fmt.Sprintf("Warps of about %.2g px were added.", w.Bending),
+			fmt.Sprintf("They change shapes, so measure those on the input. Detail finer than %.0f px does not bend.", w.Spacing))
 	}
 	if r.Camera != nil {
 		p.addFinding(note, "Something is fixed to the camera.", fmt.Sprintf("The fit leaves out %s. The aligned images still show it, and there it moves.", r.Camera))

@@ -19,8 +19,8 @@ const detailSide = 192
 
 // transform returns all of the map from the common frame to item i.
 func (p *alignPage) transform(i int) (t warp.Transform, err error) {
-	if t.Matrix = p.result.Items[i].Transform; p.warps != nil {
-		t.Field, err = p.warps(i)
+	if t.Matrix = p.result.Items[i].Transform; p.result.Warps != nil {
+		t.Field, err = p.result.Warps(i)
 	}
 	return t, err
 }
@@ -44,7 +44,7 @@ func (p *alignPage) addStages(ctx context.Context, items item.Collection) error 
 			}
 			figures = append(figures, closeUps(window, before, after, t)...)
 		}
-		if p.warps != nil {
+		if p.result.Warps != nil {
 			figures = append(figures, warps.figures(t.Field, p.aligned(m, t, thumbnailSide).stretched())...)
 		}
 		return figures, err
@@ -83,7 +83,7 @@ func (p *alignPage) addStages(ctx context.Context, items item.Collection) error 
 		add(stage{Title: "Mean, in detail", Note: where}, means, 1)
 		add(stage{Title: "Film, in detail", Note: film.Note, Items: film.Items}, film.Frames, 1)
 	}
-	if p.warps != nil && len(film.Frames) > 0 {
+	if p.result.Warps != nil && len(film.Frames) > 0 {
 		add(warps.stage(film.Items), film.Frames, len(film.Frames[0])/2-1)
 	}
 	if c := p.result.Camera; c != nil && c.Pattern != nil {

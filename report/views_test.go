@@ -57,7 +57,7 @@ func TestWarpIsDrawnWhereItMovesTheGrid(t *testing.T) {
 	svg, err := base64.StdEncoding.DecodeString(strings.TrimPrefix(d.grid(f).Picture, "data:image/svg+xml;base64,"))
 	must(t, err)
 	corner := string(regexp.MustCompile(`d="M-?\d+ -?\d+`).Find(svg))
-	if want := fmt.Sprintf(`d="M%.0f %.0f`, 5*0.8*d.exaggeration, 5*-0.6*d.exaggeration); math.Abs(typical-1) > 1e-5 || d.exaggeration != 5 || corner != want {
+	if want := fmt.Sprintf(`d="M%.0f %.0f`, 5*0.8*d.exaggeration, 5*-0.6*d.exaggeration); math.Abs(typical-1) > 1e-5 || d.exaggeration != 10 || corner != want {
 		t.Errorf("a shift of %v px, exaggerated %v times, starts the grid at %s, want %s", typical, d.exaggeration, corner, want)
 	}
 }

@@ -51,7 +51,7 @@ func displacements(f *warp.Field, frame raster.Geometry) (typical, greatest floa
 
 // tabulateWarps adds a column for the size of each item's warp, if there are warps, and returns its chart.
 func (p *alignPage) tabulateWarps(ctx context.Context) ([]chart, error) {
-	if p.warps == nil {
+	if p.result.Warps == nil {
 		return nil, nil
 	}
 	sizes, greatest := p.addNumbers("warp", "Root mean square of the local displacement, in pixels"), make([]float32, len(p.Names))
@@ -59,7 +59,7 @@ func (p *alignPage) tabulateWarps(ctx context.Context) ([]chart, error) {
 		if greatest[i] = float32(math.NaN()); !p.posed(i) {
 			return nil
 		}
-		f, err := p.warps(i)
+		f, err := p.result.Warps(i)
 		typical, most := displacements(f, p.frame)
 		sizes[i], greatest[i] = float32(typical), float32(most)
 		return err
@@ -77,11 +77,11 @@ type warpDrawing struct {
 	exaggeration float64 // of the grid
 }
 
-// newWarpDrawing exaggerates by a round factor, so that the greatest displacement comes to about half a cell of the grid.
+// newWarpDrawing exaggerates by a round factor, so that the greatest displacement comes to at most a cell of the grid.
 func newWarpDrawing(frame raster.Geometry, greatest float64) warpDrawing {
 	d := warpDrawing{frame: frame, greatest: max(greatest, 0.1), exaggeration: 1}
 	for _, factor := range []float64{2, 3, 5, 10, 20} {
-		if factor*d.greatest <= 0.6*float64(max(frame.W, frame.H))/gridCells {
+		if factor*d.greatest <= float64(max(frame.W, frame.H))/gridCells {
 			d.exaggeration = factor
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/congeal/congeal/raster"
 	"github.com/congeal/congeal/report"
 	"github.com/congeal/congeal/sample"
+	"github.com/congeal/congeal/warp"
 )
 
 func TestFiguresAreSavedAndPrinted(t *testing.T) {
@@ -105,7 +106,7 @@ func TestPointedPlaceIsShownOnBoth(t *testing.T) {
 	}
 }
 
-func TestVolumesAndTheCamera(t *testing.T) {
+func TestVolumesWarpsAndTheCamera(t *testing.T) {
 	volume := raster.NewImage(raster.Layout{W: 28, H: 28, Slices: 6})
 	for z := range volume.Slices {
 		volume.SetPlane(z, sample.Threes()[z].Image.Gray())
@@ -113,7 +114,13 @@ func TestVolumesAndTheCamera(t *testing.T) {
 	placed := align.Placement{Status: item.OK, Transform: group.Shift(0, 0, 1.5), Score: 1, Uncertainty: 0.125, Geometry: volume.Geometry()}
 	result := &align.Result{Family: group.Rigid, Width: 28, Height: 28, Frame: volume.Geometry(), Items: []align.Placement{placed, placed},
 		Camera: &align.Camera{Pattern: volume.Plane(0)}}
+	field := warp.NewField(warp.NewLattice([3]int{28, 28, 6}, [3]float64{9, 9, 3}))
+	for k := range field.Len() {
+		field.Knots[k] = 0.5
+	}
+	result.Warps = func(int) (*warp.Field, error) { return field, nil }
 	visit(t, alignPage(t, item.Images(volume, volume), result), func(page tab) {
-		page.expect(`[one("h1").textContent, texts(".stage h3"), cells("shift z")[0], cells("uncertainty")[0]]`, "2 volumes aligned,Film,Fixed to the camera,1.50,0.125")
+		page.expect(`[one("h1").textContent, texts(".stage h3"), cells("shift z")[0], cells("uncertainty")[0], +cells("warp")[0]]`,
+			"2 volumes aligned,Film,Warp,Fixed to the camera,1.50,0.125,0.5")
 	})
 }
