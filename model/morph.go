@@ -4,9 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 
 	"github.com/congeal/congeal/bag"
+	"github.com/congeal/congeal/internal/parallel"
 	"github.com/congeal/congeal/item"
 	"github.com/congeal/congeal/model/internal/core"
 	"github.com/congeal/congeal/model/internal/morph"
@@ -44,8 +44,11 @@ func Morph(ctx context.Context, a, b item.Item, o MorphOptions) (item.Collection
 		o.Model = result.Model
 	}
 	var guide *morph.Guide
-	if m := o.Model; m != nil {
-		guide = &morph.Guide{Spatial: m.Spatial, Carry: func(places bag.Bag) (bag.Bag, error) { return m.carried(ctx, a, b, places) }}
+	if o.Model != nil {
+		var err error
+		if guide, err = o.Model.guide(ctx, a, b); err != nil {
+			return nil, err
+		}
 	}
 	between, err := morph.Between(ctx, a, b, guide)
 	if err != nil {
@@ -67,14 +70,19 @@ func (m morphing) Item(i int) (item.Item, error) {
 	return m.between(float64(i) / float64(m.frames-1)), nil
 }
 
-// carried returns where the model takes places on one item to on another.
-func (m *Model) carried(ctx context.Context, a, b item.Item, places bag.Bag) (bag.Bag, error) {
-	all, err := m.Transfer(ctx, item.List{a, b}, 0, places, nil)
-	if err != nil {
-		return bag.Bag{}, err
-	}
-	if math.IsNaN(all[1].Landmarks.Data[0]) {
-		return bag.Bag{}, fmt.Errorf("the second item is %s", all[1].Status)
-	}
-	return all[1].Landmarks, nil
+// guide returns the model's correspondence between two items.
+func (m *Model) guide(ctx context.Context, a, b item.Item) (*morph.Guide, error) {
+	var ends [2]Fitted
+	err := parallel.For(ctx, len(ends), func(i int) (err error) {
+		name := [2]string{"first", "second"}[i]
+		if ends[i], err = m.Project(ctx, [2]item.Item{a, b}[i]); err != nil {
+			return fmt.Errorf("the %s item: %w", name, err)
+		}
+		if status := ends[i].Status; status != item.OK && status != item.Partial && status != item.Ambiguous {
+			return fmt.Errorf("the model does not fit the %s item, which is %s", name, status)
+		}
+		return nil
+	})
+	carry := func(places bag.Bag) bag.Bag { return m.method().Carry(m.state(), ends[0], places)(b, ends[1]) }
+	return &morph.Guide{Spatial: m.Spatial, From: ends[0], To: ends[1], Carry: carry}, err
 }

@@ -73,6 +73,23 @@ func TestMorphTurnsAFaceWithAndWithoutAModel(t *testing.T) {
 	}
 }
 
+func TestMorphSwingsFacesThatAreTurnedOrMirrored(t *testing.T) {
+	face := func(turn, angle, hand float64) item.Item {
+		image, _ := puppet{turn: turn, pose: group.Shift(28, 28).Mul(group.Rotation(angle)).Mul(group.Planar(hand, 0, 0, 0, 1, 0)), ground: 40}.picture(57, 57)
+		return item.Item{Image: image}
+	}
+	// All look one way, so that each has a handedness.
+	m := fitPhotos(t, item.List{face(2, 0, 1), face(3, 0, 1), face(4, 0, 1), face(5, 0, 1)}, model.Options{Mirror: true}).Model
+	for _, hand := range []float64{1, -1} {
+		steps := morphed(t, face(2.5, -0.4, 1), face(4.5, 2.4, hand), m)
+		for i, want := range map[int]item.Item{1: face(3, 0.3, 1), 2: face(3.5, 1, 1), 3: face(4, 1.7, hand)} {
+			if miss := photoDifference(steps[i].Image, want.Image); miss > 4 {
+				t.Errorf("hand %v: frame %d is %.1f grey levels off", hand, i, miss)
+			}
+		}
+	}
+}
+
 func TestMorphPairsPointsAndTurnsThroughAModel(t *testing.T) {
 	a, b := bag.Bag{Dim: 2, Data: []float64{0, 0, 10, 0}}, bag.Bag{Dim: 2, Data: []float64{10, 4, 0, 4, 0, -4}}
 	steps := morphed(t, item.Item{Points: a}, item.Item{Points: b}, nil)
@@ -95,6 +112,18 @@ func TestMorphPairsPointsAndTurnsThroughAModel(t *testing.T) {
 	want = want.Moved(group.Shift(floats.SubTo(make([]float64, 3), middle.Centroid(), want.Centroid())...), 3)
 	if miss := floats.Distance(middle.Data, want.Data, math.Inf(1)); miss > 0.05 {
 		t.Errorf("the middle is %.2f from the spiral turned half way", miss)
+	}
+
+	mirrored := turned.Moved(group.Planar(-1, 0, 0, 0, 1, 0), 3)
+	if result, err = model.Fit(t.Context(), item.Bags(spiral, mirrored), model.Options{Kind: model.Points, Mirror: true}); err != nil {
+		t.Fatal(err)
+	}
+	for i, step := range morphed(t, item.Item{Points: spiral}, item.Item{Points: mirrored}, result.Model) {
+		for j := range spiral.Len() {
+			if got, want := floats.Distance(step.Points.At(0), step.Points.At(j), 2), floats.Distance(spiral.At(0), spiral.At(j), 2); math.Abs(got-want) > 0.05 {
+				t.Fatalf("on the way to its mirror image, frame %d has points %.2f apart that were %.2f apart", i, got, want)
+			}
+		}
 	}
 }
 

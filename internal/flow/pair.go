@@ -7,17 +7,20 @@ import (
 	"github.com/congeal/congeal/internal/simd"
 )
 
-// Between returns the picture that lies a share t of the way from one picture to
-// another of its size, given the displacement from the first to the second.
-func Between(from, to, shift Stack, t float32) Stack {
+// Between returns the picture that lies a share t of the way from one picture to another
+// of its size. The place x of the first is whole(x + shift(x)) in the second, and is drawn at
+// now(x + t shift(x)).
+func Between(from, to, shift Stack, t float32, now, whole group.Transform) Stack {
 	a := borrow()
 	defer a.release()
 	// The displacement is read at each pixel's origin, and both ends are found from the
 	// pixel itself, so that an error in the origin cannot part the ends from the pictures.
-	through := a.read(shift, a.origins(a.mix(t, shift, 0, shift)), simd.GatherLinear)
-	start, end := a.grid(from.W, from.H), a.grid(from.W, from.H)
-	simd.AddScaled(start.Data, -t, through.Data)
-	simd.AddScaled(end.Data, 1-t, through.Data)
+	through, pixels := a.read(shift, a.origins(a.mix(t, shift, 0, shift)), simd.GatherLinear), a.grid(from.W, from.H)
+	if now != group.Identity() {
+		pixels = a.posed(pixels, now.Inverse())
+		through = a.read(through, pixels, simd.GatherLinear)
+	}
+	start, end := a.mix(1, pixels, -t, through), a.posed(a.mix(1, pixels, 1-t, through), whole)
 	// What is outside one picture comes from the other.
 	share, known := a.inside(end, to.W, to.H).Data, a.inside(start, from.W, from.H).Data
 	for i, seen := range share {
@@ -78,9 +81,9 @@ func (a *arena) bulk(picture Stack) group.Transform {
 	return a.energy(relief).Plane(0).Moments(0).Disc()
 }
 
-// Follow returns the displacement from one picture to another of its size that lies near a guess.
-func Follow(from, to, guess Stack) Stack {
-	return NewTemplate(from).Near(2).Match(Look(to, group.Identity(), to.W, to.H), guess, nil)
+// Follow returns the displacement from a picture to a view of its size that lies near a guess.
+func Follow(from Stack, to View, guess Stack) Stack {
+	return NewTemplate(from).Near(2).Match(to, guess, nil)
 }
 
 // Interpolate returns a smooth w x h displacement that moves each pin about where it belongs.

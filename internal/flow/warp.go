@@ -1,6 +1,8 @@
 package flow
 
 import (
+	"github.com/tphakala/simd/f32"
+
 	"github.com/congeal/congeal/group"
 	"github.com/congeal/congeal/internal/simd"
 )
@@ -21,26 +23,28 @@ func Origin(shift Stack, x, y float64) (float64, float64) {
 }
 
 // Unpose takes out of a sheet's displacement the map of a family that explains most of
-// it where the colours have detail, and returns that map. The nodes stay where they
-// are, if the map is applied after the displacement that is left.
-func Unpose(sheet Stack, family group.Family) group.Transform {
-	a := borrow()
-	defer a.release()
-	freedom, shift := family.Freedom(), sheet.Shift()
-	if freedom == 0 {
+// it where the colours have detail and are seen, and returns that map. The nodes stay
+// where they are, if the map is applied after the displacement that is left.
+func Unpose(sheet, seen Stack, family group.Family) group.Transform {
+	const pairs = 600 // nodes that stand for all, drawn evenly by their weight
+	if family == group.None {
 		return group.Identity()
 	}
+	a := borrow()
+	defer a.release()
 	dx, dy := a.gradient(sheet.Colour())
-	detail, grid := a.energy(dx), a.grid(sheet.W, sheet.H)
-	for i, along := range a.energy(dy).Data {
-		detail.Data[i] = sqrt(detail.Data[i]+along) + 1e-4
+	detail, grid, places := a.mix(1, a.energy(dx), 1, a.energy(dy)).Data, a.grid(sheet.W, sheet.H), a.moved(sheet.Shift())
+	f32.Mul(detail, detail, seen.Data)
+	f32.AddScalar(detail, detail, 1e-8)
+	f32.Sqrt(detail, detail)
+	var sums group.Procrustes
+	n, step, due := len(detail), f32.Sum(detail)/pairs, float32(0)
+	for i, weight := range detail {
+		for due += weight; due > step; due -= step {
+			sums.Add([]float64{float64(grid.Data[i]), float64(grid.Data[n+i])}, []float64{float64(places.Data[i]), float64(places.Data[n+i])})
+		}
 	}
-	system := cleared(a.like(sheet, systemPlanes))
-	copy(system.Pix(xx), detail.Data)
-	copy(system.Pix(yy), detail.Data)
-	copy(system.Slice(bx, by+1).Data, a.weighted(shift, detail.Data).Data)
-	pose := a.solvePose(system, freedom)
-	copy(shift.Data, a.posed(a.moved(shift), pose.Inverse()).Data)
-	simd.AddScaled(shift.Data, -1, grid.Data)
+	pose := sums.Fit(family, 2, false)
+	simd.Combine(sheet.Shift().Data, 1, a.posed(places, pose.Inverse()).Data, -1, grid.Data, 0)
 	return pose
 }

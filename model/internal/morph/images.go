@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"github.com/congeal/congeal/bag"
+	"github.com/congeal/congeal/figure"
+	"github.com/congeal/congeal/group"
 	"github.com/congeal/congeal/internal/flow"
 	"github.com/congeal/congeal/internal/parallel"
 	"github.com/congeal/congeal/internal/simd"
@@ -25,15 +27,14 @@ func morphFrames(ctx context.Context, a, b item.Item, guide *Guide) (Tween, erro
 	shrink := max(math.Sqrt(float64(canvas.W)*float64(canvas.H)/morphNodes), 1)
 	w, h := max(int(float64(canvas.W)/shrink), 2), max(int(float64(canvas.H)/shrink), 2)
 	var guess flow.Stack
+	pose := swing{group.Identity(), group.Identity(), group.Identity(), [3]float64{}}
 	if guide != nil {
-		var err error
-		if guess, err = guide.carriedGrid(a, b, w, h); err != nil {
-			return nil, err
-		}
+		pose = guide.swing(pictures.Stretch(to[0].W, to[0].H, canvas.W, canvas.H))
+		guess = guide.carriedGrid(from[0].Layout, w, h)
 	}
 	pairs, partners := make([]imagePair, len(from)), pictures.Spaced(len(to), len(from))
 	err := parallel.For(ctx, len(pairs), func(f int) error {
-		pairs[f] = imagePair{canvas: canvas, ends: [2]*raster.Image{from[f], to[partners[f]]}}
+		pairs[f] = imagePair{canvas: canvas, pose: pose, ends: [2]*raster.Image{from[f], to[partners[f]]}}
 		return pairs[f].match(ctx, w, h, guess, f == 0)
 	})
 	return func(t float64) item.Item {
@@ -54,17 +55,46 @@ func jointLayout(l, other raster.Layout) raster.Layout {
 	return l
 }
 
-// carriedGrid returns the displacement by which the model takes a to b, both resized to w x h.
-func (guide *Guide) carriedGrid(a, b item.Item, w, h int) (flow.Stack, error) {
-	from, to, grid := pictures.FramesOf(a)[0], pictures.FramesOf(b)[0], bag.New(w*h, 2)
+// carriedGrid returns the displacement by which the model, less its poses, moves an image that is resized to w x h.
+func (guide *Guide) carriedGrid(from raster.Layout, w, h int) flow.Stack {
+	grid, enlarge := bag.New(w*h, 2), pictures.Stretch(w, h, from.W, from.H)
 	for i := range w * h {
 		copy(grid.At(i), []float64{float64(i % w), float64(i / w)})
 	}
-	moved, err := guide.Carry(grid.Moved(pictures.Stretch(w, h, from.W, from.H), 2))
-	if err != nil {
-		return flow.Stack{}, err
+	back := guide.To.Pose.Mul(guide.From.Pose.Inverse()).Mul(enlarge).Inverse()
+	return flow.Interpolate(pinsBetween(grid, guide.Carry(grid.Moved(enlarge, 2)).Moved(back, 2)), w, h)
+}
+
+// A swing is the change of pose between two images, as a mirror and then a stretch and a turn about a centre.
+type swing struct {
+	whole  group.Transform
+	mirror group.Transform // the identity, unless the handedness changes
+	rest   group.Transform // whole, less the mirror
+	centre [3]float64
+}
+
+// swing returns the change from the first end's pose to the second's, followed by resize.
+func (guide *Guide) swing(resize group.Transform) swing {
+	from := guide.From.Pose
+	s := swing{whole: resize.Mul(guide.To.Pose).Mul(from.Inverse()), mirror: group.Identity()}
+	copy(s.centre[:2], guide.From.Points.Centroid())
+	if guide.mirrored() { // left for right as the model sees it, which changes an upright object least
+		s.mirror = group.Transform{Linear: from.Mul(group.Planar(-1, 0, 0, 0, 1, 0)).Mul(from.Inverse()).Linear}.About(s.centre[:2]...)
 	}
-	return flow.Interpolate(pinsBetween(grid, moved.Moved(pictures.Stretch(to.W, to.H, w, h), 2)), w, h), nil
+	s.rest = s.whole.Mul(s.mirror)
+	return s
+}
+
+// at returns the part of the swing that is made at time t. The centre moves in a straight line.
+func (s swing) at(t float64) group.Transform {
+	turn, end := s.rest.Turn(), s.rest.Apply(s.centre)
+	stretch := turn.Inverse().Mul(s.rest).Linear
+	part := partTurn(turn, t).Mul(group.Planar(1-t+t*stretch[0][0], t*stretch[0][1], 0, t*stretch[1][0], 1-t+t*stretch[1][1], 0))
+	part = group.Shift(t*(end[0]-s.centre[0]), t*(end[1]-s.centre[1])).Mul(part.About(s.centre[:2]...))
+	if t > handover {
+		return part.Mul(s.mirror)
+	}
+	return part
 }
 
 func pinsBetween(from, to bag.Bag) []flow.Pin {
@@ -79,6 +109,7 @@ func pinsBetween(from, to bag.Bag) []flow.Pin {
 type imagePair struct {
 	canvas raster.Layout
 	ends   [2]*raster.Image
+	pose   swing
 	shift  flow.Stack
 	ink    *inkPair // set if the ends are drawings that no displacement joins
 }
@@ -121,8 +152,13 @@ func (p *imagePair) match(ctx context.Context, w, h int, guess flow.Stack, trust
 	}
 	colours := pictures.ColourCount(p.canvas)
 	flow.Standardise(small[0].Slice(0, colours), small[1].Slice(0, colours))
-	if guess.Data != nil && trusted {
-		p.shift = flow.Follow(small[0], small[1], guess)
+	if guess.Data != nil {
+		enlarge := pictures.Stretch(w, h, p.canvas.W, p.canvas.H)
+		if view := flow.Look(small[1], enlarge.Inverse().Mul(p.pose.whole).Mul(enlarge), w, h); trusted {
+			p.shift = flow.Follow(small[0], view, guess)
+		} else {
+			p.shift = flow.Pair(small[0], view.Colour, guess)
+		}
 		return nil
 	}
 	ink, err := pairInk(ctx, p.ends, w, h)
@@ -130,12 +166,12 @@ func (p *imagePair) match(ctx context.Context, w, h int, guess flow.Stack, trust
 		return err
 	}
 	if ink == nil {
-		p.shift = flow.Pair(small[0], small[1], guess)
+		p.shift = flow.Pair(small[0], small[1])
 		return nil
 	}
-	p.shift = flow.Pair(small[0], small[1], guess, flow.Interpolate(pinsBetween(ink.points[0], ink.points[1]), w, h))
+	p.shift = flow.Pair(small[0], small[1], flow.Interpolate(pinsBetween(ink.points[0], ink.points[1]), w, h))
 	const visible = 0.05
-	if p.canvas.Channels == 1 && p.ends[0].Type == p.ends[1].Type && ink.strokes() && ghosting(small[0], small[1], p.shift) > visible {
+	if p.canvas.Channels == 1 && p.ends[0].Type == p.ends[1].Type && ink.kind == figure.Strokes && ghosting(small[0], small[1], p.shift) > visible {
 		p.ink = ink
 	}
 	return nil
@@ -153,7 +189,8 @@ func (p *imagePair) at(t float64) *raster.Image {
 	shift := p.shift.Resize(from.W, from.H)
 	simd.Scale(shift.Pix(0), float32(from.W)/float32(p.shift.W))
 	simd.Scale(shift.Pix(1), float32(from.H)/float32(p.shift.H))
-	blend, image, colours := flow.Between(from, to, shift, float32(t)), raster.NewImage(p.canvas), pictures.ColourCount(p.canvas)
+	blend := flow.Between(from, to, shift, float32(t), p.pose.at(t), p.pose.whole)
+	image, colours := raster.NewImage(p.canvas), pictures.ColourCount(p.canvas)
 	if p.canvas.Alpha {
 		for i, alpha := range blend.Pix(colours) {
 			for c := range colours {

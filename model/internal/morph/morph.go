@@ -4,8 +4,11 @@ package morph
 import (
 	"context"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/congeal/congeal/bag"
 	"github.com/congeal/congeal/group"
@@ -13,6 +16,7 @@ import (
 	"github.com/congeal/congeal/mesh"
 	"github.com/congeal/congeal/model/internal/core"
 	"github.com/congeal/congeal/model/internal/pictures"
+	"github.com/congeal/congeal/model/internal/subspace"
 )
 
 // A Tween returns the item that lies a share t of the way through a morph.
@@ -20,9 +24,16 @@ type Tween func(t float64) item.Item
 
 // A Guide is a model's correspondence between the two ends.
 type Guide struct {
-	Spatial int                                   // how many coordinates the model's pose moves
-	Carry   func(places bag.Bag) (bag.Bag, error) // from the first item to the second
+	Spatial  int                          // how many coordinates the model's pose moves
+	From, To core.Fitted                  // the ends as the model sees them
+	Carry    func(places bag.Bag) bag.Bag // from the first to the second
 }
+
+func (guide *Guide) mirrored() bool { return guide.From.Flipped() != guide.To.Flipped() }
+
+// handover is the time after which a morph between mirror images has the second's handedness.
+// No motion joins the two hands without crushing the object flat, so it changes in one step.
+const handover = 0.5
 
 // Between returns the morph from a to b, which are of one form. The guide may be nil, except for meshes.
 func Between(ctx context.Context, a, b item.Item, guide *Guide) (Tween, error) {
@@ -30,7 +41,7 @@ func Between(ctx context.Context, a, b item.Item, guide *Guide) (Tween, error) {
 	case pictures.FramesOf(a) != nil:
 		return morphFrames(ctx, a, b, guide)
 	case a.Mesh != nil:
-		return morphMeshes(a, b, guide)
+		return morphMeshes(a, b, guide), nil
 	}
 	return morphPoints(ctx, a, b, guide)
 }
@@ -38,13 +49,9 @@ func Between(ctx context.Context, a, b item.Item, guide *Guide) (Tween, error) {
 // morphPoints pairs the points by transport, once the model has carried those of a near
 // to b. The smaller set's points are repeated, so that both ends are whole.
 func morphPoints(ctx context.Context, a, b item.Item, guide *Guide) (Tween, error) {
-	from, to, near, spatial := a.Points, b.Points, a.Points, 0
+	from, to, near, spatial, mirrored := a.Points, b.Points, a.Points, 0, false
 	if guide != nil {
-		var err error
-		if near, err = guide.Carry(from); err != nil {
-			return nil, err
-		}
-		spatial = guide.Spatial
+		near, spatial, mirrored = guide.Carry(from), guide.Spatial, guide.mirrored()
 	}
 	n := max(from.Len(), to.Len())
 	repeated := func(points bag.Bag) bag.Bag {
@@ -59,21 +66,27 @@ func morphPoints(ctx context.Context, a, b item.Item, guide *Guide) (Tween, erro
 	if err != nil {
 		return nil, err
 	}
-	path := glide(from, to, spatial)
+	path := glide(from, to, spatial, mirrored)
 	return keepEnds(a, b, func(t float64) item.Item { return item.Item{Points: path(t)} }), nil
 }
 
 // morphMeshes carries the vertices of a onto b.
-func morphMeshes(a, b item.Item, guide *Guide) (Tween, error) {
-	from := core.PointsOf(a)
-	to, err := guide.Carry(from)
-	if err != nil {
-		return nil, err
+func morphMeshes(a, b item.Item, guide *Guide) Tween {
+	from, late := core.PointsOf(a), a.Mesh.Faces
+	if guide.mirrored() { // or the mesh would be inside out
+		late = slices.Clone(late)
+		for i := range late {
+			slices.Reverse(late[i][:])
+		}
 	}
-	path := glide(from, to, 3)
+	path := glide(from, guide.Carry(from), 3, guide.mirrored())
 	return keepEnds(a, b, func(t float64) item.Item {
-		return item.Item{Mesh: &mesh.Mesh{Vertices: core.Positions(path(t), 3), Faces: a.Mesh.Faces}}
-	}), nil
+		between := &mesh.Mesh{Vertices: core.Positions(path(t), 3), Faces: a.Mesh.Faces}
+		if t > handover {
+			between.Faces = late
+		}
+		return item.Item{Mesh: between}
+	})
 }
 
 func keepEnds(a, b item.Item, between Tween) Tween {
@@ -90,24 +103,45 @@ func keepEnds(a, b item.Item, between Tween) Tween {
 
 // glide returns the path between paired tuples. What is a turn of their first spatial
 // coordinates is made as a turn, as straight lines would shrink the shape on the way.
-func glide(from, to bag.Bag, spatial int) func(t float64) bag.Bag {
-	start, end := from.Centroid()[:spatial], to.Centroid()[:spatial]
-	var cross [3][3]float64
+func glide(from, to bag.Bag, spatial int, mirrored bool) func(t float64) bag.Bag {
+	mirror := group.Identity()
+	if mirrored {
+		mirror = thinnestMirror(from, spatial)
+	}
+	var pairs group.Procrustes
 	for n := range from.Len() {
-		for i := range spatial {
-			for j := range spatial {
-				cross[i][j] += (to.At(n)[i] - end[i]) * (from.At(n)[j] - start[j])
+		pairs.Add(from.At(n)[:spatial], to.At(n)[:spatial])
+	}
+	turn := group.Transform{Linear: pairs.Fit(group.Rigid, spatial, mirrored).Linear}.Mul(mirror)
+	if turn.Det() < 0 { // a flat shape is its own mirror image
+		turn, mirror = turn.Mul(mirror), group.Identity()
+	}
+	unturned := to.Moved(turn.Mul(mirror).Inverse().About(to.Centroid()[:spatial]...), spatial)
+	return func(t float64) bag.Bag {
+		mixed, part := from.Clone(), partTurn(turn, t)
+		floats.Scale(1-t, mixed.Data)
+		floats.AddScaled(mixed.Data, t, unturned.Data)
+		if t > handover {
+			part = part.Mul(mirror)
+		}
+		return mixed.Moved(part.About(mixed.Centroid()[:spatial]...), spatial)
+	}
+}
+
+// thinnestMirror returns the reflection that moves the points least about their centroid.
+func thinnestMirror(points bag.Bag, spatial int) group.Transform {
+	var covariance mat.SymDense
+	stat.CovarianceMatrix(&covariance, mat.NewDense(points.Len(), points.Dim, points.Data).Slice(0, points.Len(), 0, spatial), nil)
+	mirror := group.Identity()
+	if _, axes := subspace.Eigen(spatial, math.Inf(-1), covariance.At); len(axes) == spatial*spatial {
+		normal := axes[len(axes)-spatial:]
+		for i, a := range normal {
+			for j, b := range normal {
+				mirror.Linear[i][j] -= 2 * a * b
 			}
 		}
 	}
-	turn := group.BestRotation(cross, spatial, false)
-	unturned := to.Moved(turn.Inverse().About(end...), spatial)
-	return func(t float64) bag.Bag {
-		mixed := from.Clone()
-		floats.Scale(1-t, mixed.Data)
-		floats.AddScaled(mixed.Data, t, unturned.Data)
-		return mixed.Moved(partTurn(turn, t).About(mixed.Centroid()[:spatial]...), spatial)
-	}
+	return mirror
 }
 
 // partTurn returns the rotation about the same axis as r, by t times its angle.

@@ -3,6 +3,7 @@ package photos
 import (
 	"slices"
 
+	"github.com/congeal/congeal/group"
 	"github.com/congeal/congeal/internal/flow"
 )
 
@@ -47,7 +48,7 @@ func playBack(keys []flow.Stack, times []float32, length int) []flow.Stack {
 			if shift.Data == nil {
 				shift = flow.Pair(keys[k], keys[k+1])
 			}
-			frames[f] = flow.Between(keys[k], keys[k+1], shift, t)
+			frames[f] = flow.Between(keys[k], keys[k+1], shift, t, group.Identity(), group.Identity())
 		default:
 			frames[f] = keys[k]
 		}

@@ -39,8 +39,9 @@ func (p *matching) Step(ctx context.Context, f *core.Fit, c core.Chunk, sum *rou
 	for i, m := range c.Active {
 		s, vector := m.Work.(*source), make([]float32, 0, g.Len())
 		s.synchronise(g, mean)
+		var view flow.View
 		for frame, template := range templates {
-			view := s.view(g, frame)
+			view = s.view(g, frame)
 			shift := template.Match(view, flow.Stack{}, nil)
 			if landmarks, known := f.Options.Landmarks[i]; known && frame == 0 {
 				s.addMarks(landmarks, shift, sum)
@@ -49,7 +50,7 @@ func (p *matching) Step(ctx context.Context, f *core.Fit, c core.Chunk, sum *rou
 			vector = append(vector, flow.Lift(view, shift, g.Sheet(mean, frame).Colour()).Data...)
 		}
 		if vector = append(vector, s.subject().Times...); g.Frames == 1 {
-			s.Pose = s.Pose.Mul(flow.Unpose(g.Sheet(vector, 0), f.Model.Pose))
+			s.Pose = s.Pose.Mul(flow.Unpose(g.Sheet(vector, 0), view.Seen, f.Model.Pose))
 		}
 		if p.Round == matchingRounds-1 {
 			s.Vector, m.Aligned = vector, g.thinned(vector)

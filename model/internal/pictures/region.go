@@ -3,7 +3,7 @@ package pictures
 import (
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/congeal/congeal/bag"
+	"github.com/congeal/congeal/figure"
 	"github.com/congeal/congeal/item"
 	"github.com/congeal/congeal/model/internal/core"
 	"github.com/congeal/congeal/raster"
@@ -17,7 +17,7 @@ func Coverage(m *raster.Image, region core.Region, threshold float64) *raster.Pl
 		alpha, full := m.Channel(m.Channels-1), float32(Opaque(m.Type))
 		return MapPlane(alpha, func(v float32) float32 { return min(v/full, 1) })
 	case region == core.ThresholdRegion && threshold == 0:
-		return MapPlane(bag.Ink(m).Plane, func(v float32) float32 { return min(4*v-0.5, 1) })
+		return MapPlane(figure.Style{Kind: figure.Silhouette}.Separate(m).Plane, func(v float32) float32 { return min(4*v-0.5, 1) })
 	case region == core.ThresholdRegion:
 		return acrossThreshold(m.Gray(), float32(threshold))
 	case region == core.SkinRegion && m.RGB:
