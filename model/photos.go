@@ -21,6 +21,10 @@ func Masked(items, masks item.Collection) (item.Collection, error) {
 // works, and 0, 0 for other kinds. Its tuples run along the rows of that grid.
 func (m *Model) WorkingSize() (w, h int) { return m.method().WorkingSize(m.state()) }
 
+// ObjectShare returns the share of the working grid that a model of photographs takes for its object.
+// It is 1 unless the fit left out clutter, and 0 if it found no object that most items show.
+func (m *Model) ObjectShare() float64 { return photos.ObjectShare(m.state()) }
+
 // DepartureMap returns where a projected photograph of w x h pixels departs from the model,
 // in its own pixels and the units of its values. For a clip it is the greatest over time.
 // It is nil for other kinds, and for an item that has no Departure.

@@ -78,18 +78,6 @@ func TestRefineRecoversScoresAndPose(t *testing.T) {
 	}
 }
 
-func TestLocateAndAlignFindATurnedPatch(t *testing.T) {
-	random := rand.New(rand.NewPCG(2, 2))
-	picture := (*arena)(nil).blur(stackFrom(150, 110, func(_, _ float64) float32 { return float32(8 * random.NormFloat64()) }), 2.5)
-	pose := group.Shift(90, 20).Mul(group.Rotation(0.5)).Mul(group.Scale(1.2, 2))
-	patch := Look(picture, pose, 40, 36).Colour
-	start := Locate(patch, picture, []group.Transform{group.Identity(), group.Rotation(0.45).Mul(group.Scale(1.15, 2)), group.Rotation(2)}, 1)[0]
-	got, likeness := NewTemplate(patch).Align(picture, start, group.Similarity)
-	if x, y := pose.Inverse().Mul(got).ApplyXY(0, 0); math.Hypot(x, y) > 0.1 || likeness < 0.99 {
-		t.Errorf("a corner is off by (%.2f, %.2f), with likeness %.2f", x, y, likeness)
-	}
-}
-
 func TestSynchroniseFollowsAChangeOfPace(t *testing.T) {
 	moments := func(times ...float32) (pictures []Stack) {
 		for _, time := range times {

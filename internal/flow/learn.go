@@ -32,14 +32,14 @@ func (l Lesson) Add(scores [][]float64, vectors []float32) {
 	if count := len(scores); count > 0 {
 		width := len(all) / count
 		simd.MulAddTransposed(l.Moments, all, all, width, count, width)
-		simd.MulAddTransposed(l.Pulls, single(all), vectors, width, count, len(vectors)/count)
+		simd.MulAddTransposed(l.Pulls, Single(all), vectors, width, count, len(vectors)/count)
 	}
 }
 
 // Regress returns the basis that best gives the vectors of a lesson from their scores.
 func Regress(shape Shape, lesson Lesson) *Basis {
 	b, rows := &Basis{Shape: shape, Rows: make([]float32, len(lesson.Pulls))}, len(lesson.Pulls)/shape.Len()
-	simd.MulAdd(b.Rows, single(lesson.precision()), lesson.Pulls, rows, rows, b.Len())
+	simd.MulAdd(b.Rows, Single(lesson.precision()), lesson.Pulls, rows, rows, b.Len())
 	return b
 }
 
@@ -167,7 +167,8 @@ func (l Lesson) precision() []float64 {
 	return inverse.RawMatrix().Data
 }
 
-func single(values []float64) []float32 {
+// Single returns the values in single precision.
+func Single(values []float64) []float32 {
 	narrow := make([]float32, len(values))
 	for i, v := range values {
 		narrow[i] = float32(v)

@@ -46,16 +46,35 @@ func (a *arena) contrastPyramid(colour Stack, count int) []Stack {
 	return levels
 }
 
+// Contrast returns the local contrast of a picture's grey, once it is halved so many times.
+func Contrast(picture Stack, halvings int) Stack {
+	a := borrow()
+	defer a.release()
+	grey := picture.grey()
+	for range halvings {
+		grey = a.halve(grey)
+	}
+	// Finer detail than for matching has more independent values, so clutter resembles it less by chance.
+	const fine, around, floor = 1.5, 2.5, 0.12
+	detail := a.mix(1, grey, -1, a.blur(grey, fine))
+	return a.weighted(detail, gainFor(a.blur(a.energy(detail), around), floor*floor).Data).Clone()
+}
+
+// gainFor turns an energy, in place, into the gain that brings it and a floor to 1.
+func gainFor(energy Stack, floor float32) Stack {
+	f32.AddScalar(energy.Data, energy.Data, floor)
+	f32.Sqrt(energy.Data, energy.Data)
+	f32.Reciprocal(energy.Data, energy.Data)
+	return energy
+}
+
 // contrast returns the detail of a picture relative to the detail around it, which
 // is much the same under another light or on another person.
 func (a *arena) contrast(colour Stack) Stack {
 	// Halving and doubling each blur by a variance of 3/4.
 	around := func(s Stack) Stack { return a.blur(a.halve(s), math.Sqrt(reach*reach-1.5)/2) }
 	detail := a.mix(1, colour, -1, a.double(around(colour), colour.W, colour.H))
-	gain := around(a.energy(detail))
-	f32.AddScalar(gain.Data, gain.Data, faint*faint*float32(colour.Len()))
-	f32.Sqrt(gain.Data, gain.Data)
-	f32.Reciprocal(gain.Data, gain.Data)
+	gain := gainFor(around(a.energy(detail)), faint*faint*float32(colour.Len()))
 	return a.weighted(detail, a.double(gain, colour.W, colour.H).Data)
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"github.com/congeal/congeal/group"
 	"github.com/congeal/congeal/internal/simd"
+	"github.com/congeal/congeal/register"
 )
 
 // Between returns the picture that lies a share t of the way from one picture to another
@@ -40,8 +41,10 @@ func Pair(from, to Stack, guesses ...Stack) Stack {
 	a := borrow()
 	defer a.release()
 	template, view, grid := NewTemplate(from), a.look(to, group.Identity(), to.W, to.H), a.grid(from.W, from.H)
-	poses := append([]group.Transform{group.Identity(), a.bulk(to).Mul(a.bulk(from).Inverse())},
-		Locate(from, to, []group.Transform{group.Identity()}, 1)...)
+	poses := []group.Transform{group.Identity(), a.bulk(to).Mul(a.bulk(from).Inverse())}
+	if found, err := register.Register(from.grey().Plane(0).Grid(), to.grey().Plane(0).Grid(), register.Options{Family: group.Translation}); err == nil {
+		poses = append(poses, found.Pose)
+	}
 	priors := make([]Stack, len(poses))
 	for i, pose := range poses {
 		priors[i] = a.posed(grid, pose)

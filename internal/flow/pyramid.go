@@ -49,11 +49,16 @@ func (p Pyramid) Best(subject Subject, starts []Fit, keep int, search Search) Fi
 	return best
 }
 
-// scaled returns the fit for a model and a subject that were both halved the given
-// number of times, or doubled if that is negative.
+// scaled returns the fit with its pose [Halved].
 func (f Fit) scaled(halvings int) Fit {
-	if f.Pose != group.Identity() {
-		f.Pose = doubling(-halvings).Mul(f.Pose).Mul(doubling(halvings))
-	}
+	f.Pose = Halved(f.Pose, halvings)
 	return f
+}
+
+// Halved returns a pose between grids that were both halved so many times, or doubled if that is negative.
+func Halved(pose group.Transform, times int) group.Transform {
+	if pose == group.Identity() {
+		return pose
+	}
+	return Doubling(-times).Mul(pose).Mul(Doubling(times))
 }

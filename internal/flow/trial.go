@@ -71,7 +71,9 @@ func (b *Basis) try(subject Subject, fit Fit, search Search) *trial {
 	return t
 }
 
-// interior returns 1 where a coverage is full, falling to 0 at three quarters.
+// Interior returns 1 where a coverage is full, falling to 0 at three quarters.
+func Interior(coverage Stack) Stack { return (*arena)(nil).interior(coverage) }
+
 func (a *arena) interior(coverage Stack) Stack {
 	inner := a.like(coverage, 1)
 	f32.ClampScale(inner.Data, coverage.Data, 0.75, 0.95, 5)

@@ -1,22 +1,26 @@
 package simd
 
+import "runtime"
+
 //go:generate go run -C _asm ./filter
 
 // Filter sets dst[i] to the sum over k of taps[k] src[i + k*step]. A step of 1
 // filters along a row, and a step of the width mixes rows. dst must not overlap src.
 func Filter(dst, src, taps []float32, step int) {
-	switch {
-	case !useLibrary || len(dst) < 8:
-		filterGo(dst, src, taps, step)
-	case useAVX2:
-		_ = src[len(dst)-1+(len(taps)-1)*step]
-		filterAVX2(&dst[0], &src[0], &taps[0], len(dst), step, len(taps))
-	default:
+	// On amd64 the compiler drops this branch, which would move the callers' buffers to the heap.
+	if runtime.GOARCH != "amd64" && useLibrary && len(dst) >= 8 {
 		clear(dst)
 		for k, tap := range taps {
 			AddScaled(dst, tap, src[k*step:])
 		}
+		return
 	}
+	if !useAVX2 || len(dst) < 8 {
+		filterGo(dst, src, taps, step)
+		return
+	}
+	_ = src[len(dst)-1+(len(taps)-1)*step]
+	filterAVX2(&dst[0], &src[0], &taps[0], len(dst), step, len(taps))
 }
 
 func filterGo(dst, src, taps []float32, step int) {

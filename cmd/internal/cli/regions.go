@@ -20,7 +20,7 @@ import (
 
 // regionFlags gives a command the flags that say which part of photographs to model, and how finely.
 func regionFlags(cmd *cobra.Command, o *model.PhotoOptions) *maskPath {
-	choiceFlag(cmd, &o.Region, "region", "the part of each photograph to model (default: its alpha channel if that leaves anything out, or else the whole)",
+	choiceFlag(cmd, &o.Region, "region", "the part of each photograph to model (default: its alpha channel if that leaves anything out, or else the whole, less any clutter)",
 		model.WholeRegion, model.AlphaRegion, model.ThresholdRegion, model.SkinRegion)
 	cmd.Flags().Float64Var(&o.Threshold, "threshold", 0, "the grey level that parts the region from the ground (default: found in each image)")
 	cmd.Flags().IntVar(&o.Size, "size", 0, "the longer side, in pixels, at which large photographs are modelled (default: about 128)")
@@ -55,6 +55,12 @@ func (j *job) sayWorkingSize(m *model.Model) {
 	if w, h := m.WorkingSize(); w > 0 {
 		j.summary.say("Working size %dx%d, for images of %dx%d; points are in each item's own pixels.", w, h, m.Canvas.W, m.Canvas.H)
 		j.summary.set("working_size", []int{w, h})
+		j.summary.set("object_share", m.ObjectShare())
+	}
+	if share := m.ObjectShare(); share == 0 {
+		j.summary.say("No object was found that most of the images show, so no pose is sure. Crop or mask them or, if they are already in register, give --pose none.")
+	} else if share < 1 {
+		j.summary.say("The object covers %.0f%% of the frame. What lies around it is not modelled, and counts as unexplained; --region whole keeps it.", 100*share)
 	}
 }
 

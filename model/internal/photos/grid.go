@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/congeal/congeal/bag"
 	"github.com/congeal/congeal/group"
 	"github.com/congeal/congeal/internal/flow"
@@ -12,15 +14,20 @@ import (
 	"github.com/congeal/congeal/internal/simd"
 	"github.com/congeal/congeal/model/internal/core"
 	"github.com/congeal/congeal/model/internal/pictures"
+	"github.com/congeal/congeal/raster"
 )
 
 // The arrays of a photo or clip model, described in docs/photos.md.
 const (
-	photoGrid   = "photo_grid"
-	photoUnits  = "photo_units"
-	photoRegion = "photo_region"
-	photoStarts = "photo_starts"
-	photoNoise  = "photo_noise"
+	photoGrid     = "photo_grid"
+	photoUnits    = "photo_units"
+	photoRegion   = "photo_region"
+	photoStarts   = "photo_starts"
+	photoNoise    = "photo_noise"
+	photoTemplate = "photo_template"
+	photoObject   = "photo_object"
+	// photoNoObject is set if most items have no sure pose. Then none is ok, and all shape the model.
+	photoNoObject = "photo_no_object"
 )
 
 // storedRegions gives the regions their numbers in a model file.
@@ -40,6 +47,8 @@ type grid struct {
 	Threshold float64
 	// The usual region has its centroid at (X, Y), and this root mean square radius.
 	X, Y, Radius float64
+
+	object flow.Stack // see [flow.Basis.Object]
 }
 
 func (g *grid) store(m *core.Model) {
@@ -60,6 +69,9 @@ func gridOf(m *core.Model) *grid {
 	if g.Region != core.WholeRegion {
 		g.Channels++
 	}
+	if object := m.Arrays[photoObject]; len(object) > 0 {
+		g.object = flow.Stack{W: g.W, H: g.H, Data: flow.Single(object)}
+	}
 	return g
 }
 
@@ -78,6 +90,11 @@ func (p method) Check(m *core.Model) error {
 		m.Mean.Len() != g.nodes() || m.Mean.Dim != g.dim() || len(m.Arrays[photoNoise]) != g.nodes() ||
 		len(m.Arrays[photoStarts])%max(m.Rank(), 1) != 0 {
 		return errors.New("the grid of the photographs does not fit the rest of the model")
+	}
+	object, template := m.Arrays[photoObject], m.Arrays[photoTemplate]
+	if len(object) > 0 && (len(object) != g.W*g.H || floats.Min(object) < 0) ||
+		len(template) > 0 && len(template) != storedHabits+2*raster.NewExtent(g.W, g.H, 1).Level(g.posingLevel()).Len() {
+		return errors.New("the template or the object of the photographs does not fit their grid")
 	}
 	return limit.Image(c.W, c.H, g.Length*c.Channels*c.Type.Size())
 }
@@ -148,7 +165,7 @@ func (g *grid) vector(tuples []float64, base float64) []float32 {
 
 // basis returns the model on the grid. Its scores are in deviations.
 func (g *grid) basis(m *core.Model) *flow.Basis {
-	b := &flow.Basis{Shape: g.Shape, Rows: slices.Grow(g.vector(m.Mean.Data, 1), m.Rank()*g.Len())}
+	b := &flow.Basis{Shape: g.Shape, Object: g.object, Rows: slices.Grow(g.vector(m.Mean.Data, 1), m.Rank()*g.Len())}
 	for k := range m.Rank() {
 		b.Rows = append(b.Rows, g.vector(m.Mode(k), 0)...)
 		simd.Scale(b.Row(k+1), float32(m.Deviation(k)))

@@ -67,6 +67,7 @@ func (p *learning) Reduce(f *core.Fit, total *rounds.Sum) (bool, error) {
 	}
 	if p.Basis == nil {
 		p.Basis = flow.Regress(g.Shape, lesson)
+		p.Basis.Object = g.object
 		return false, nil
 	}
 	lesson.Error = total.Number("error") / lesson.Moments[0]

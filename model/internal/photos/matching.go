@@ -38,6 +38,10 @@ func (p *matching) Step(ctx context.Context, f *core.Fit, c core.Chunk, sum *rou
 	}
 	for i, m := range c.Active {
 		s, vector := m.Work.(*source), make([]float32, 0, g.Len())
+		if !s.learns(f.Model) {
+			m.Status = s.Verdict // until it is measured
+			continue
+		}
 		s.synchronise(g, mean)
 		var view flow.View
 		for frame, template := range templates {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/congeal/congeal/bag"
 	"github.com/congeal/congeal/group"
@@ -48,29 +49,44 @@ func (method) Project(ctx context.Context, m *core.Model, it item.Item) (core.Fi
 	if s == nil {
 		return core.Fitted{Status: item.Blank}, err
 	}
-	pyramid := pyramidOf(m)
-	pyramid = pyramid[:flow.Levels(g.W, g.H, coarseSide)]
+	if m.Pose != group.None {
+		readied(m).templates[g.Channels-s.Pictures[0].Len()]().place(m, g, s)
+	}
+	if s.project(m, g); !(s.Seen > 0) {
+		return core.Fitted{Status: item.NoMatch}, nil
+	}
+	f := s.fitted(m, g, nil)
+	f.Error, f.Departure = g.judge(m, s.Residuals)
+	return f, ctx.Err()
+}
+
+// project finds the scores of a posed source, from those of the mean and of some training items.
+func (s *source) project(m *core.Model, g *grid) {
+	pyramid := readied(m).pyramid[:flow.Levels(g.W, g.H, coarseSide)]
 	search := flow.Search{Steps: 10, Pose: m.Pose, Prior: scorePrior}
 	s.Scores = make([]float64, m.Rank())
-	if m.Pose != group.None {
-		newPoser(m, g, pyramid[0].Row(0), s.Pictures[0].Len()).pose(s, true)
-	}
 	s.synchronise(g, pyramid[0].Vector(s.Scores))
 	s.Fit = pyramid.Best(s.subject(), startsFrom(m, s.Fit), 3, search)
 	if s.synchronise(g, pyramid[0].Vector(s.Scores)) {
 		s.Fit = pyramid[0].Refine(s.subject(), s.Fit, search)
 	}
-	if !(s.Seen > 0) {
-		return core.Fitted{Status: item.NoMatch}, nil
-	}
-	f := s.fitted(m, g, pyramid[0], nil)
-	f.Error, f.Departure = g.judge(m, g.residuals(m, f))
-	return f, ctx.Err()
 }
 
-// pyramidOf returns a finished model on its grid, down to the size at which poses are refined.
-func pyramidOf(m *core.Model) flow.Pyramid {
-	return core.Prepared(m, func() flow.Pyramid { return flow.NewPyramid(gridOf(m).basis(m), posingSide) })
+// ready is a finished model in the forms that are fitted to pictures.
+type ready struct {
+	pyramid   flow.Pyramid
+	templates [2]func() *template // for pictures with all the model's channels, and without its coverage
+}
+
+func readied(m *core.Model) *ready {
+	return core.Prepared(m, func() *ready {
+		g := gridOf(m)
+		r := &ready{pyramid: flow.NewPyramid(g.basis(m), searchSide)}
+		for lacking := range r.templates {
+			r.templates[lacking] = sync.OnceValue(func() *template { return templateOf(m, g.Channels-lacking) })
+		}
+		return r
+	})
 }
 
 // startsFrom returns a fit, and then the same with the scores of some training items.

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/congeal/congeal/group"
 	"github.com/congeal/congeal/item"
 	"github.com/congeal/congeal/model/internal/core"
 	"github.com/congeal/congeal/model/internal/pictures"
@@ -25,6 +26,9 @@ func (p method) Plan(f *core.Fit, sample []item.Item) ([]core.Stage, error) {
 	}
 	if o.Permutes() {
 		return nil, fmt.Errorf("the kind %q lets tuples sit between pixels: for permutations and their solvers choose the kind %q", o.Kind, core.Pixels)
+	}
+	if o.Points > 0 && o.Photo.Size > 0 {
+		return nil, errors.New("the size and the number of points both set the working grid: give one of them")
 	}
 	if err := core.CheckKnownLandmarks(f, 2); err != nil {
 		return nil, err
@@ -47,7 +51,12 @@ func (p method) Plan(f *core.Fit, sample []item.Item) ([]core.Stage, error) {
 	if err != nil {
 		return nil, err
 	}
-	g.store(f.Model)
+	if g.store(f.Model); f.Model.Pose != group.None {
+		f.Notes = map[string][]float64{}
+		if err := g.findTemplate(f, sample); err != nil {
+			return nil, err
+		}
+	}
 	f.Chunk = min(max(f.Count/16, 4), 64) // a chunk's sums are as large as the model
 	return []core.Stage{new(posing), new(matching), &core.Components{Passes: 2}, new(learning), new(measuring)}, nil
 }
@@ -62,34 +71,16 @@ func middleOf[T any](all []T, measure func(T) int) int {
 }
 
 // chooseCanvas sets the layout of the common frame, and settles the region.
-func (g *grid) chooseCanvas(images []*raster.Image) error {
-	layout := raster.Layout{
-		W: middleOf(images, func(m *raster.Image) int { return m.W }), H: middleOf(images, func(m *raster.Image) int { return m.H }),
-		Channels: pictures.ColourCount(images[0].Layout), Slices: 1, Type: images[0].Type,
+func (g *grid) chooseCanvas(images []*raster.Image) (err error) {
+	if g.Canvas, g.Region, err = pictures.ColourCanvas(item.Images(images...), g.Region); err != nil {
+		return err
 	}
-	if slices.ContainsFunc(images, func(m *raster.Image) bool { return m.RGB }) {
-		layout.Channels, layout.RGB = 3, true
+	if g.Channels = g.colours(); g.Channels > maxColours {
+		return fmt.Errorf("images of %d channels: at most %d can be modelled", g.Channels, maxColours)
 	}
-	hasAlpha := slices.ContainsFunc(images, pictures.Transparent)
-	switch {
-	case layout.Channels > maxColours:
-		return fmt.Errorf("images of %d channels: at most %d can be modelled", layout.Channels, maxColours)
-	case g.Region == core.AlphaRegion && !hasAlpha:
-		return errors.New("the images have no alpha channel or mask that leaves anything out")
-	case g.Region == core.SkinRegion && !layout.RGB:
-		return errors.New("skin cannot be found in images without colour")
-	case g.Region == core.AutoRegion && hasAlpha:
-		g.Region = core.AlphaRegion
-	case g.Region == core.AutoRegion:
-		g.Region = core.WholeRegion
-	}
-	if g.Channels = layout.Channels; g.Region != core.WholeRegion {
+	if g.Region != core.WholeRegion {
 		g.Channels++
 	}
-	if g.Region == core.AlphaRegion {
-		layout.Channels, layout.Alpha = layout.Channels+1, true
-	}
-	g.Canvas.Layout = layout
 	return nil
 }
 

@@ -5,12 +5,12 @@ import (
 	"math"
 	"slices"
 
+	"github.com/tphakala/simd/f32"
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/congeal/congeal/bag"
 	"github.com/congeal/congeal/internal/flow"
 	"github.com/congeal/congeal/internal/simd"
-	"github.com/congeal/congeal/item"
 	"github.com/congeal/congeal/model/internal/core"
 	"github.com/congeal/congeal/raster"
 	"github.com/congeal/congeal/rounds"
@@ -35,30 +35,70 @@ func (*measuring) Next(*core.Fit) rounds.Round { return rounds.Round{Label: "sco
 
 func (p *measuring) Step(ctx context.Context, f *core.Fit, c core.Chunk, sum *rounds.Sum) error {
 	model, g := f.Model, gridOf(f.Model)
-	if p.Items > 0 {
-		for _, m := range c.Active {
-			m.Error, _ = g.judge(model, g.residuals(model, m.Fitted))
+	for k := range c.Members {
+		i, m := c.Lo+k, &c.Members[k]
+		s, _ := m.Work.(*source)
+		switch {
+		case s == nil:
+		case s.learns(f.Model) && p.Items == 0:
+			probes := slices.Concat(s.Scores, []float64{1})
+			s.Scores = make([]float64, model.Rank())
+			simd.MulAdd(s.Scores, f.Notes[whitenNote], probes, model.Rank(), len(probes), 1)
+			s.Fit = readied(model).pyramid[0].Refine(s.subject(), s.Fit, flow.Search{Steps: 3, Pose: model.Pose, Prior: scorePrior})
+			m.Fitted = s.fitted(model, g, s.pins(f.Notes[marksNote], f.Options.Landmarks[i]))
+			s.addDrawing(model, g, sum)
+			s.Pictures = nil
+			simd.AddScaled(sum.Plane("noise", g.nodes()), 1, s.Residuals)
+			sum.Count("items", 1)
+			if i*storedStarts/f.Count != (i+1)*storedStarts/f.Count {
+				sum.Append("starts", m.Scores...)
+			}
+		case s.learns(f.Model):
+			m.Error, _ = g.judge(model, s.Residuals)
 			model.HoldOut(&m.Fitted, p.Items, 0, sum)
-		}
-		return ctx.Err()
-	}
-	b := pyramidOf(model)[0]
-	for i, m := range c.Active {
-		s := m.Work.(*source)
-		probes := slices.Concat(s.Scores, []float64{1})
-		s.Scores = make([]float64, model.Rank())
-		simd.MulAdd(s.Scores, f.Notes[whitenNote], probes, model.Rank(), len(probes), 1)
-		s.Fit = b.Refine(s.subject(), s.Fit, flow.Search{Steps: 3, Pose: model.Pose, Prior: scorePrior})
-		m.Fitted, m.Work = s.fitted(model, g, b, s.pins(f.Notes[marksNote], f.Options.Landmarks[i])), nil
-
-		simd.AddScaled(sum.Vector("noise", g.nodes()), 1, g.residuals(model, m.Fitted))
-		sum.Count("variance", math.Pow(floats.Distance(m.Aligned.Data, model.Mean.Data, 2), 2))
-		sum.Count("items", 1)
-		if i*storedStarts/f.Count != (i+1)*storedStarts/f.Count {
-			sum.Append("starts", m.Scores...)
+			m.Work = nil
+		case p.Items > 0: // the model has not seen it
+			s.project(model, g)
+			m.Fitted, m.Work = s.fitted(model, g, nil), nil
+			m.Error, _ = g.judge(model, s.Residuals)
 		}
 	}
 	return ctx.Err()
+}
+
+// addDrawing adds what gives the variance of the posed pictures, and how much of it their drawings miss.
+func (s *source) addDrawing(m *core.Model, g *grid, sum *rounds.Sum) {
+	vector, n := readied(m).pyramid[0].Vector(s.Scores), g.W*g.H
+	tallies := sum.Plane("tallies", 3*n*g.Frames*g.colours())
+	for f := range g.Frames {
+		view, drawn := flow.Look(s.Pictures[s.Keys[f]], s.Pose, g.W, g.H), flow.Draw(g.Sheet(vector, f))
+		for c := range g.colours() {
+			tally{flow.Stack{W: g.W, H: g.H, Data: tallies[3*n*(f*g.colours()+c):][:3*n]}}.add(flow.View{Colour: view.Colour.Slice(c, c+1), Seen: view.Seen}, 1)
+			miss := drawn.Pix(c)
+			f32.Sub(miss, miss, view.Colour.Pix(c))
+			f32.Mul(miss, miss, miss)
+			sum.Count("missed", float64(simd.Dot(miss, view.Seen.Data)))
+			sum.Count("finer", s.Finer*float64(f32.Sum(view.Seen.Data)))
+		}
+	}
+}
+
+// drawnShare returns the share of the variance of the posed images' pixels that their drawings have.
+func drawnShare(g *grid, total *rounds.Sum) float64 {
+	const least = 1e-3 // keeps the total variance finite
+	n, finer := g.W*g.H, total.Number("finer")
+	squares := finer
+	for sums := range slices.Chunk(total.Planes["tallies"], 3*n) {
+		for i, count := range sums[:n] {
+			if count > 0 {
+				squares += float64(sums[2*n+i]) - float64(sums[n+i])*float64(sums[n+i])/float64(count)
+			}
+		}
+	}
+	if share := 1 - (total.Number("missed")+finer)/squares; share > least {
+		return min(share, 1)
+	}
+	return least
 }
 
 func (p *measuring) Reduce(f *core.Fit, total *rounds.Sum) (bool, error) {
@@ -68,28 +108,37 @@ func (p *measuring) Reduce(f *core.Fit, total *rounds.Sum) (bool, error) {
 		return true, nil
 	}
 	count := total.Number("items")
-	simd.Scale(total.Vectors["noise"], 1/count)
-	m.Arrays[photoNoise], m.Arrays[photoStarts] = total.Vectors["noise"], total.Lists["starts"]
-	m.TotalVariance = max(total.Number("variance")/(count-1), floats.Sum(m.Variances))
+	simd.Scale(total.Planes["noise"], float32(1/count))
+	m.Arrays[photoNoise], m.Arrays[photoStarts] = widen(total.Planes["noise"]), total.Lists["starts"]
+	// The tuples' own variance is mostly position, of which the modes miss little however the drawings look.
+	m.TotalVariance = floats.Sum(m.Variances) / drawnShare(gridOf(m), total)
 	p.Items = int(count)
 	return false, nil
 }
 
 // fitted returns the source's tuples: the model's, moved by the flow that the modes could not
-// draw, with the colours that are found there. The pins are for the first frame.
-func (s *source) fitted(m *core.Model, g *grid, b *flow.Basis, pins []flow.Pin) core.Fitted {
-	vector := b.Vector(s.Scores)
+// draw, with the colours that are found there. It sets the Residuals. The pins are for the first frame.
+func (s *source) fitted(m *core.Model, g *grid, pins []flow.Pin) core.Fitted {
+	vector := readied(m).pyramid[0].Vector(s.Scores)
+	s.Residuals = make([]float32, g.nodes())
 	for f := range g.Frames {
 		sheet, view := g.Sheet(vector, f), s.view(g, f)
 		if view.Colour.Len() < g.Channels {
 			view = view.Within(flow.Draw(sheet))
 		}
 		shift := flow.NewTemplate(sheet.Colour()).Near(3).Match(view, sheet.Shift(), pins)
-		copy(sheet.Data, flow.Lift(view, shift, sheet.Colour()).Data)
+		lifted, unit := flow.Lift(view, shift, sheet.Colour()), float32(g.Spread*g.Spread)/float32(g.Channels)
+		for c := range g.Channels {
+			miss := sheet.Pix(2 + c)
+			f32.Sub(miss, miss, lifted.Pix(2+c))
+			f32.Mul(miss, miss, miss)
+			simd.AddScaled(s.Residuals[f*len(miss):][:len(miss)], unit, miss)
+		}
+		copy(sheet.Data, lifted.Data)
 		pins = nil
 	}
 	copy(g.Times(vector), s.subject().Times)
-	f := core.Fitted{Status: item.OK, Aligned: g.tuples(vector, 1), Pose: s.itemPose(g), Scores: scaleScores(m, s.Scores, 1)}
+	f := core.Fitted{Status: s.Verdict, Aligned: g.tuples(vector, 1), Pose: s.itemPose(g), Scores: scaleScores(m, s.Scores, 1)}
 	if g.Frames > 1 { // a photograph's follow from the rest, so they take no memory until they are asked for
 		f.Points = g.own(f, s.Length)
 	}
@@ -115,24 +164,10 @@ func (g *grid) own(f core.Fitted, length int) bag.Bag {
 	return points
 }
 
-// residuals returns at each node the mean squared difference between the item's colours
-// and the model's, in the images' units.
-func (g *grid) residuals(m *core.Model, f core.Fitted) []float64 {
-	drawn, squares := m.Tuples(f.Scores), make([]float64, g.nodes())
-	unit := math.Pow(g.Spread/g.Weight, 2) / float64(g.Channels)
-	for j := range squares {
-		for d := j*drawn.Dim + 2; d < j*drawn.Dim+2+g.Channels; d++ {
-			miss := f.Aligned.Data[d] - drawn.Data[d]
-			squares[j] += unit * miss * miss
-		}
-	}
-	return squares
-}
-
 // judge returns an item's error and its departure at each node. A residual counts for less
 // where the training items had large ones too, and the error is that of the worst patch,
 // as a mean over all pixels would lose a small flaw.
-func (g *grid) judge(m *core.Model, residuals []float64) (worst float64, departure []float64) {
+func (g *grid) judge(m *core.Model, residuals []float32) (worst float64, departure []float64) {
 	noise, n := m.Arrays[photoNoise], g.W*g.H
 	usual := floats.Sum(noise)/float64(len(noise)) + 1e-12*g.Spread*g.Spread
 	const floor = 0.1 // of the usual residual, which is expected even where there was none
@@ -140,7 +175,7 @@ func (g *grid) judge(m *core.Model, residuals []float64) (worst float64, departu
 	for f := range g.Frames {
 		local, expected := raster.NewPlane(g.W, g.H), raster.NewPlane(g.W, g.H)
 		for i := range n {
-			local.Pix[i], expected.Pix[i] = float32(residuals[f*n+i]/usual), float32(noise[f*n+i]/usual)
+			local.Pix[i], expected.Pix[i] = float32(float64(residuals[f*n+i])/usual), float32(noise[f*n+i]/usual)
 		}
 		for i, v := range expected.Blur(1).Pix {
 			local.Pix[i] *= (1 + floor) / (v + floor)

@@ -5,8 +5,11 @@ import (
 	"math"
 	"slices"
 
+	"github.com/tphakala/simd/f32"
+
 	"github.com/congeal/congeal/group"
 	"github.com/congeal/congeal/internal/flow"
+	"github.com/congeal/congeal/internal/simd"
 	"github.com/congeal/congeal/item"
 	"github.com/congeal/congeal/model/internal/core"
 	"github.com/congeal/congeal/model/internal/pictures"
@@ -19,8 +22,11 @@ type source struct {
 	Length   int             // the item's frames
 	Keys     []int           // the picture that each of the model's frames shows
 	ToItem   group.Transform // from the pictures' pixels
-	First    group.Transform // the pose before any fitting
+	Verdict  item.Status     // on its pose
 	Vector   []float32       // its sheets and times, from the matching until there is a basis
+	Finer    float64         // the variance of the detail that is too fine for the pictures
+	// Residuals are, at each node, the mean squared difference of its colours from the model's, in the images' units.
+	Residuals []float32
 	flow.Fit
 }
 
@@ -30,7 +36,7 @@ func (g *grid) prepare(m *core.Model, it item.Item) (*source, error) {
 	if len(frames) == 0 || (it.Clip != nil) != (g.Frames > 1) {
 		return nil, fmt.Errorf("%s does not fit a model of the kind %q", it.Form(), m.Kind)
 	}
-	s, centre := &source{Length: len(frames)}, frames[len(frames)/2]
+	s, centre := &source{Length: len(frames), Verdict: item.OK}, frames[len(frames)/2]
 	cover := pictures.Coverage(centre, g.Region, g.Threshold)
 	if cover != nil && slices.Max(cover.Pix) < 0.5 {
 		return nil, nil
@@ -49,14 +55,13 @@ func (g *grid) prepare(m *core.Model, it item.Item) (*source, error) {
 			return nil, err
 		}
 		var picture flow.Stack
-		picture, s.ToItem = g.cut(planes, region, pose, m.Pose != group.None && region == nil)
+		picture, s.ToItem, s.Finer = g.cut(planes, region, pose, m.Pose != group.None && region == nil)
 		s.Pictures, varied = append(s.Pictures, picture), varied || !isFlat(picture)
 	}
 	if !varied {
 		return nil, nil
 	}
-	s.Keys, s.First = pictures.Spaced(len(s.Pictures), g.Frames), s.ToItem.Inverse().Mul(pose).Mul(g.frame())
-	s.Pose = s.First
+	s.Keys, s.Pose = pictures.Spaced(len(s.Pictures), g.Frames), s.ToItem.Inverse().Mul(pose).Mul(g.frame())
 	return s, nil
 }
 
@@ -80,9 +85,13 @@ func (s *source) subject() (subject flow.Subject) {
 	return subject
 }
 
-// view returns what frame f of the model looks at.
+// view returns what frame f of the model looks at. The ground is not seen.
 func (s *source) view(g *grid, f int) flow.View {
-	return flow.Look(s.Pictures[s.Keys[f]], s.Pose, g.W, g.H)
+	view := flow.Look(s.Pictures[s.Keys[f]], s.Pose, g.W, g.H)
+	if g.object.Data != nil {
+		f32.Mul(view.Seen.Data, view.Seen.Data, g.object.Data)
+	}
+	return view
 }
 
 // itemPose returns the map from the common frame to the item.
@@ -107,9 +116,10 @@ func (g *grid) firstPose(m *core.Model, w, h int, region *raster.Plane) group.Tr
 }
 
 // cut returns the part of an image that surrounds the posed grid, or all of it, in a
-// sheet's units and no finer than the grid, with the map from its pixels to the image's.
+// sheet's units and no finer than the grid, with the map from its pixels to the image's
+// and the variance that was lost with the finest detail.
 // A region, unless it is nil, fades the colours and becomes the last channel.
-func (g *grid) cut(planes []*raster.Plane, region *raster.Plane, pose group.Transform, all bool) (flow.Stack, group.Transform) {
+func (g *grid) cut(planes []*raster.Plane, region *raster.Plane, pose group.Transform, all bool) (part flow.Stack, toItem group.Transform, finer float64) {
 	x0, y0, x1, y1 := 0, 0, planes[0].W, planes[0].H
 	if !all {
 		left, top, right, bottom := flow.Bounds(pose.Mul(g.frame()), g.W, g.H)
@@ -140,9 +150,14 @@ func (g *grid) cut(planes []*raster.Plane, region *raster.Plane, pose group.Tran
 	}
 	step := max(g.Pixel*math.Sqrt(math.Abs(pose.Det())), 1)
 	w, h := max(int(math.Round(float64(part.W)/step)), 1), max(int(math.Round(float64(part.H)/step)), 1)
-	toItem := group.Shift(float64(x0), float64(y0)).Mul(pictures.Stretch(w, h, part.W, part.H))
+	toItem = group.Shift(float64(x0), float64(y0)).Mul(pictures.Stretch(w, h, part.W, part.H))
 	if w != part.W || h != part.H {
-		part = part.Resize(w, h)
+		power := func(s flow.Stack) float64 {
+			colours := s.Slice(0, g.colours()).Data
+			return float64(simd.Dot(colours, colours)) / float64(len(colours))
+		}
+		finer, part = power(part), part.Resize(w, h)
+		finer = max(finer-power(part), 0)
 	}
-	return part, toItem
+	return part, toItem, finer
 }

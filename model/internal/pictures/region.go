@@ -71,7 +71,11 @@ func skin(m *raster.Image) *raster.Plane {
 		cb, cr := 0.564*(b-luma), 0.713*(r-luma)
 		like.Pix[i] = indicator(cb > -0.2 && cb < 0 && cr > 0.04 && cr < 0.2 && luma > 0.15 && g > 0.4*r)
 	}
-	like = like.Blur(1.5)
+	return Filled(like.Blur(1.5)).Blur(0.7).Resize(m.W, m.H)
+}
+
+// Filled returns, in place, 1 on the largest patch that is above a half and in its holes, and 0 elsewhere.
+func Filled(like *raster.Plane) *raster.Plane {
 	var largest []int
 	for i := range like.Pix {
 		if patch := flood(like, []int{i}, func(v float32) bool { return v > 0.5 }); len(patch) > len(largest) {
@@ -83,7 +87,7 @@ func skin(m *raster.Image) *raster.Plane {
 		like.Pix[i] = 1
 	}
 	flood(like, borderPixels(like), func(v float32) bool { return v == 0 })
-	return MapPlane(like, func(v float32) float32 { return indicator(v >= 0) }).Blur(0.7).Resize(m.W, m.H)
+	return MapPlane(like, func(v float32) float32 { return indicator(v >= 0) })
 }
 
 // flood sets to -1, and returns, the pixels that are joined to the seeds by pixels that pass a test.
