@@ -91,7 +91,7 @@ func (p *alignPage) addStages(ctx context.Context, items item.Collection) error 
 	}
 	note := "Grey pictures are shown between their own darkest and brightest values, which hides any fading."
 	if p.spatial() {
-		note = "Each volume is cut through its centre: XY, with ZY to its right and XZ below. " + note
+		note = "Each volume is cut through its centre: XY, with ZY to its right and XZ below. A thin stack is stretched along Z. " + note
 	}
 	if len(stages) > 0 {
 		p.addSection("figures", "Before and after", note, stages)

@@ -40,6 +40,9 @@ func (p *page) film(ctx context.Context, items item.Collection, shown func(i int
 	if s.Note = fmt.Sprintf("All %s in turn.", plural(all, p.noun)); len(s.Items) < all {
 		s.Note = fmt.Sprintf("%d of the %s, evenly spaced.", len(s.Items), plural(all, p.noun))
 	}
+	if all == 1 {
+		s.Note = p.Names[s.Items[0]] + " alone."
+	}
 	s.Frames = make([][]figure, len(s.Items))
 	return s, parallel.For(ctx, len(s.Items), func(f int) error {
 		m, err := item.Image(items, s.Items[f])
