@@ -29,7 +29,7 @@ type warper struct {
 	Periods   []warpPeriod
 	Reference int  // or -1
 	Joining   bool // the templates and the gauge are a model's
-	Ink       bool // the items are objects on a plain ground, which local correlation cannot compare
+	Varied    bool // the matrices left much unexplained, as between different subjects
 	Style     warpStyle
 	Finest    int // level
 

@@ -15,8 +15,8 @@ import (
 const (
 	// Noise that sways a fit this many times more than white noise would is not noise, but change in the scene.
 	colouredNoise = 2.5
-	// Items that change, and also bend by this share of the frame's longest side, are different subjects.
-	unlikeBending = 0.03
+	// Varied items that change so, and also bend by this share of the frame's longest side, are different subjects.
+	unlikeBending = 0.015
 	// Warps are at rest once they move by less than this many voxels, or this share of their uncertainty.
 	restingWarp, restingShare = 0.06, 0.25
 	// The most rounds at the finest level. Different subjects never come to rest, and gain nothing from more.
@@ -45,9 +45,9 @@ func (w *warper) Reduce(total *rounds.Sum) error {
 		w.Prior, w.Fitted, w.InLevel = w.Prior.Learn(total.Vector("evidence", flow.EvidenceLen)), w.Fitted+1, w.InLevel+1
 		moved, uncertainty := math.Sqrt(total.Number("moved")/fitted), math.Sqrt(total.Number("uncertainty")/fitted)
 		trace("warp round %d %v level %d moved %.3f unc %.3f dev %.3f noise %.2f", w.Round, w.Style, w.Level, moved, uncertainty, w.bending(), w.Prior.Noise)
-		if !w.Style.Contrast && !w.Joining && !w.Ink && w.Prior.Noise > colouredNoise {
+		if !w.Style.Contrast && !w.Joining && w.Prior.Noise > colouredNoise {
 			size := w.Frame.Size()
-			w.restart(w.bending() > unlikeBending*float64(slices.Max(size[:])), true)
+			w.restart(w.Varied && w.bending() > unlikeBending*float64(slices.Max(size[:])), true)
 			return nil
 		}
 		w.judge(!(moved > max(restingWarp, restingShare*uncertainty)))

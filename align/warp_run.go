@@ -29,7 +29,7 @@ const mostWarpCells = 1 << 22
 func newWarper(e *estimator, r *Result, members []member, o Options) *warper {
 	w := &warper{
 		Source: e.Source, Frame: extentOf(e.Common), Members: make([]warpMember, e.Count), Reference: e.Reference,
-		Ink: e.Options.Model == register.Uniform, Means: !o.SkipMeans, Average: e.newAverage(),
+		Varied: e.Options.Varied, Means: !o.SkipMeans, Average: e.newAverage(),
 	}
 	last := -1
 	for i, p := range r.Items {
@@ -46,7 +46,7 @@ func newWarper(e *estimator, r *Result, members []member, o Options) *warper {
 		return nil
 	}
 	w.Finest = register.LevelFor(w.Frame, mostWarpCells/len(w.Periods))
-	if w.restart(e.Options.Varied, e.Options.Varied && !w.Ink); o.Model != nil {
+	if w.restart(false, false); o.Model != nil {
 		m := o.Model.warps
 		w.Joining, w.Style, w.Periods[0], w.Finest = true, m.style, m.period, m.period.template().First
 		w.Prior, w.Level = flow.PriorFor(m.style.Lattice, w.Frame, m.style.Unlike), w.Finest
