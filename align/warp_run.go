@@ -31,6 +31,7 @@ func newWarper(e *estimator, r *Result, members []member, o Options) *warper {
 		Source: e.Source, Frame: extentOf(e.Common), Members: make([]warpMember, e.Count), Reference: e.Reference,
 		Varied: e.Options.Varied, Means: !o.SkipMeans, Average: e.newAverage(),
 	}
+	w.Source.Ink = nil // it drops what is faint, and local correlation sees through shaded paper as well
 	last := -1
 	for i, p := range r.Items {
 		// Bending alone can make a matrix too vague to be ok.

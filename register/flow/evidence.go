@@ -48,7 +48,7 @@ func (p *Prior) Learn(e Evidence) *Prior {
 		return p
 	}
 	noise := power / expected
-	next := &Prior{Noise: p.Noise * noise}
+	next := &Prior{Noise: p.Noise * noise, Ceiling: p.Ceiling}
 	for s := range spectra {
 		// Motion has power in a run of bands, and somewhere far more than the noise. Noise that is not quite white has not.
 		variances, start, motion := &next.Variance[s], 0, false
@@ -61,6 +61,9 @@ func (p *Prior) Learn(e Evidence) *Prior {
 			chance := clearance * math.Sqrt(2/sums[modeCount])
 			if band != noiseBand && excess > noise*(clearance*math.Sqrt(2*sums[noiseSpread])+noiseDoubt*sums[fromNoise]) && unbent > chance+noiseDoubt {
 				variances[band] = min(excess/sums[fromSignal], unbent*noise*sums[modeCount]/sums[information])
+				if p.Ceiling != nil {
+					variances[band] = min(variances[band], p.Ceiling[s][band])
+				}
 				motion = motion || unbent > strong*(1+chance)
 				continue
 			}

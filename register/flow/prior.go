@@ -17,6 +17,8 @@ type Prior struct {
 	Variance [spectra][bands]float64
 	// Noise is how much more the noise sways a fit than it would if each voxel's were independent.
 	Noise float64
+	// Ceiling, unless nil, is the most variance that [Prior.Learn] may give.
+	Ceiling *[spectra][bands]float64
 }
 
 // NewPrior returns a loose prior to start from. Along each axis, displacements

@@ -53,7 +53,10 @@ func LatticeFor(frame raster.Extent, unlike bool) warp.Lattice {
 // PriorFor returns a prior that is loose enough to start from.
 func PriorFor(l warp.Lattice, frame raster.Extent, unlike bool) *Prior {
 	if unlike {
-		return NewPrior(l, frame, 0.04, 0.1)
+		// Subjects differ in ways that no warp should explain, and that would pass for ever finer bending.
+		p := NewPrior(l, frame, 0.04, 0.1)
+		p.Ceiling = new(p.Variance)
+		return p
 	}
 	return NewPrior(l, frame, 0.01, 0.1)
 }
