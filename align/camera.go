@@ -29,32 +29,53 @@ func (s *survey) see(camera *register.Camera) {
 	})
 }
 
+// imagesOf returns the samples' images, raw or as they are fitted.
+func imagesOf(samples []*sample, raw bool) (images []*register.Image) {
+	for _, m := range samples {
+		if images = append(images, m.image); raw {
+			images[len(images)-1] = m.raw
+		}
+	}
+	return images
+}
+
+// sensorPattern returns what the samples' mean shows of a white pattern at a level, or nil if they have none.
+func (s *survey) sensorPattern(samples []*sample, level int) *register.Camera {
+	if s.pattern == 0 {
+		return nil
+	}
+	return register.SensorPattern(imagesOf(samples, true), level, (s.pattern+s.noise/float32(len(samples)))*s.keptOfNoise(level)/s.keptOfNoise(s.canvas.Scout))
+}
+
 // pastTheCamera returns the survey, or a better one if something fixed to the camera has captured it. It leaves
 // out all that might be fixed, and asks whether the rest then moves as one, and clearly otherwise.
 func (s *survey) pastTheCamera() *survey {
-	const clearGain, leastGain = 0.04, 2 // of the evidence, and nats for each sample
+	const clearGain, asWell, leastGain = 0.04, 0.7, 2 // of the evidence, twice; and nats for each sample
 	if !s.hasCamera() {
 		return s
 	}
-	raws := make([]*register.Image, len(s.samples))
-	for k, m := range s.samples {
-		raws[k] = m.raw
-	}
-	guess := register.GuessCamera(raws, s.canvas.Scout, s.noise+s.pattern)
+	guess := register.GuessCamera(imagesOf(s.samples, false), s.canvas.Scout, s.grain(1))
 	if guess == nil {
 		return s
 	}
 	kept := s.clone()
-	kept.see(guess)
+	kept.see(guess.With(s.camera))
 	kept.options.Tumbling = false
-	freed := kept.seeded()
+	freed := kept.seededOnce()
 	freed.judge()
 	kept.judge()
 	trace("guess hidden %.2f filter %v; evidence %.0f against %.0f; matched %d structured %.2f", guess.Hidden(), guess.Filter != nil, freed.evidence(), kept.evidence(), len(freed.matched()), freed.structuredMismatch())
-	if freed.mostMatch() && freed.withinNoise() && freed.evidence() > (1+clearGain)*kept.evidence()+leastGain*float64(len(s.samples)) {
-		return freed
+	if !freed.mostMatch() || !freed.withinNoise() || freed.evidence() < (1+clearGain)*kept.evidence()+leastGain*float64(len(s.samples)) {
+		return s
 	}
-	return s
+	// Peaks that fit the new poses as well as the old are the scene's own, as a lattice's are.
+	if unfiltered := freed.clone(); guess.Pattern == nil {
+		unfiltered.see(s.camera)
+		if unfiltered.judge(); unfiltered.evidence() > asWell*s.evidence() {
+			return s
+		}
+	}
+	return freed
 }
 
 // sightings returns those of the samples that matched, against their mean at a level.
@@ -73,7 +94,7 @@ func (s *survey) pool(level int) *register.Template {
 		for k := half; k < len(ok); k += 2 {
 			im := *ok[k].image
 			im.Gain, im.Offset = im.Gain/ok[k].Gain, im.Offset+ok[k].Offset/im.Gain // into the template's units
-			halves[half].Lay(&im, ok[k].Pose)
+			halves[half].LaySharp(&im, ok[k].Pose)
 		}
 	})
 	t, _ := register.Pool(halves[0], halves[1], s.options.Model)
@@ -99,7 +120,7 @@ func (p *planner) learnCamera(surveys []*survey, level int) (*register.Camera, e
 	if len(coarse) < fewestForCamera {
 		return nil, nil
 	}
-	camera := s.camera.Finer(extentOf(s.canvas.Item), s.canvas.Scout).Learn(coarse, s.canvas.Scout, true)
+	camera := s.camera.Finer(extentOf(s.canvas.Item), s.canvas.Scout).Learn(coarse, s.sensorPattern(s.samples, s.canvas.Scout), s.canvas.Scout, true)
 	peaks := camera != nil && camera.Filter != nil || register.HasPeaks(middlesOf(s.samples))
 	trace("coarse camera %v peaks %v pattern %.2g noise %.2g", camera != nil, peaks, s.pattern, s.noise)
 	if camera == nil && s.camera == nil && !peaks && s.pattern == 0 {
@@ -121,12 +142,13 @@ func (p *planner) learnCamera(surveys []*survey, level int) (*register.Camera, e
 		}
 	}
 	rough := surveys
-	surveys, camera = fine, s.camera.Finer(extentOf(s.canvas.Item), level)
+	sensor := s.sensorPattern(fine[0].samples, level)
+	surveys, camera = fine, s.camera.Finer(extentOf(s.canvas.Item), level).With(sensor)
 	for _, s := range surveys {
 		s.seeAlike(camera)
 	}
 	for turn, moved := 0, math.Inf(1); turn < mostTurns && moved > resting; turn++ {
-		if camera = camera.Learn(sightings(level), s.canvas.Scout, peaks); camera == nil {
+		if camera = camera.Learn(sightings(level), sensor, s.canvas.Scout, peaks).With(sensor); camera == nil {
 			break
 		}
 		trace("camera hidden %.3f filter %v", camera.Hidden(), camera.Filter != nil)

@@ -43,6 +43,7 @@ type estimator struct {
 	Reference int // or -1
 	Means     bool
 	TwoValued bool // the items are ink on plain paper
+	Lattice   bool // their scene repeats so exactly that only their order can tell its cells apart
 	Periods   []period
 
 	Phase   phase

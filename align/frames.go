@@ -74,7 +74,10 @@ func (e *estimator) conclude(total *rounds.Sum) {
 	for k := range e.Periods {
 		p := &e.Periods[k]
 		records := p.records(total)
-		if e.Options.Repeats && e.Phase != joining {
+		for k := range records {
+			records[k].rivalled = records[k].rivalled || e.Lattice
+		}
+		if (e.Options.Repeats || e.Lattice) && e.Phase != joining {
 			followInTime(records, p.Template.Symmetries(e.Options), e.Canvas)
 		}
 		for _, r := range records {

@@ -15,19 +15,19 @@ func (s *survey) measureNoise() {
 		for _, m := range s.samples {
 			simd.AddScaled(mean, 1/n, m.ripples)
 		}
-		const chance = 0.03 // of the whole, which a thousand ripples can show by luck
+		const chance = 0.05 // of the whole, which a thousand ripples can show by luck
 		if common := (n*register.WhiteNoise(mean) - whole) / (n - 1); common > chance*whole {
 			s.pattern = min(common, whole)
 		}
 	}
-	s.noise, s.pattern = (whole-s.pattern)*s.keptOfNoise(), s.pattern*s.keptOfNoise()
+	s.noise, s.pattern = (whole-s.pattern)*s.keptOfNoise(s.canvas.Scout), s.pattern*s.keptOfNoise(s.canvas.Scout)
 }
 
-// keptOfNoise returns the share of white noise's variance that reaches the scout level: along
+// keptOfNoise returns the share of white noise's variance that reaches a level: along
 // each axis, 5/16 through a first halving, and about a half through each later one.
-func (s *survey) keptOfNoise() float32 {
+func (s *survey) keptOfNoise(level int) float32 {
 	share := float32(1)
-	for axis, spacing := range s.canvas.Level(s.canvas.Scout).Spacing {
+	for axis, spacing := range s.canvas.Level(level).Spacing {
 		if ratio := float32(spacing / s.canvas.Spacing[axis]); ratio > 1 {
 			share *= 0.6 / ratio
 		}
@@ -39,7 +39,8 @@ func (s *survey) keptOfNoise() float32 {
 func (s *survey) grain(count int) float32 {
 	m := s.samples[len(s.samples)/2]
 	gain := m.image.Gain / m.raw.Gain
-	return (s.pattern + s.noise/float32(max(count, 1))) * gain * gain
+	const leftOfPattern = 0.3 // by [register.SensorPattern]
+	return (leftOfPattern*s.pattern + s.noise/float32(max(count, 1))) * gain * gain
 }
 
 func (s *survey) sameSize() bool {

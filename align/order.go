@@ -1,7 +1,7 @@
 package align
 
 import (
-	"math"
+	"cmp"
 	"slices"
 
 	"github.com/congeal/congeal/group"
@@ -19,15 +19,16 @@ func followInTime(records []record, symmetries []register.Fit, c canvas) {
 		fewest, leastShare = 6, 0.25
 	)
 	var moves []group.Transform
-	period := math.Inf(1)
 	for _, s := range symmetries {
 		if s.Score > exact {
-			moves, period = append(moves, s.Pose, s.Pose.Inverse()), min(period, c.Distance(s.Pose, group.Identity()))
+			moves = append(moves, s.Pose, s.Pose.Inverse())
 		}
 	}
 	if moves == nil || len(records) < 2 {
 		return
 	}
+	moves = shortestProducts(shortestProducts(moves, c), c)
+	period := c.Distance(moves[0], group.Identity())
 	// follow moves record k next to its neighbour, and reports whether the step between them is short.
 	follow := func(k, neighbour int) bool {
 		r, previous := &records[k], records[neighbour].pose
@@ -78,4 +79,22 @@ func followInTime(records []record, symmetries []register.Fit, c canvas) {
 			}
 		}
 	}
+}
+
+// shortestProducts returns the shortest distinct moves among some and their products, shortest first. A search finds any cells of a lattice, not the nearest.
+func shortestProducts(moves []group.Transform, c canvas) (shortest []group.Transform) {
+	const kept, alike = 16, 1 // the last in pixels
+	all, length := slices.Clone(moves), func(t group.Transform) float64 { return c.Distance(t, group.Identity()) }
+	for _, a := range moves {
+		for _, b := range moves {
+			all = append(all, a.Mul(b))
+		}
+	}
+	slices.SortStableFunc(all, func(a, b group.Transform) int { return cmp.Compare(length(a), length(b)) })
+	for _, t := range all {
+		if len(shortest) < kept && length(t) > alike && !slices.ContainsFunc(shortest, func(u group.Transform) bool { return c.Distance(t, u) < alike }) {
+			shortest = append(shortest, t)
+		}
+	}
+	return shortest
 }

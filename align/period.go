@@ -64,7 +64,7 @@ type record struct {
 	pose, home group.Transform
 	register.Quality
 	uncertainty float64
-	rivalled    bool
+	rivalled bool
 }
 
 const recordLen = 5 + 2*15
@@ -126,15 +126,12 @@ func (p *period) advance(total *rounds.Sum, stacks [2]register.Stack, e *estimat
 			*end = register.Stack{Frame: e.Canvas.Frame, Level: p.Next, Data: plane}.Template()
 		}
 	}
+	records := p.records(total)
+	typical := func(measure func(record) float64) float64 { return medianOf(records, measure) }
 	var noise float64
 	if p.Template, noise = register.Pool(stacks[0], stacks[1], e.Options.Model); noise < mostNoise {
 		p.Next = max(p.Next-2, e.finest())
 	}
-	records := p.records(total)
-	scores, clarities := make([]float64, len(records)), make([]float64, len(records))
-	for k, r := range records {
-		scores[k], clarities[k] = r.Score, r.Clarity
-	}
-	p.Typical = register.Quality{Score: median(scores), Clarity: median(clarities)}
+	p.Typical = register.Quality{Score: typical(func(r record) float64 { return r.Score }), Clarity: typical(func(r record) float64 { return r.Clarity })}
 	p.regauge(records, e.Canvas, e.Options.Tumbling)
 }

@@ -42,7 +42,14 @@ func (e *estimator) plan(ctx context.Context, items item.Collection, o Options) 
 	if err != nil {
 		return err
 	}
-	surveys = e.Choice.begin(surveys)
+	for _, s := range surveys {
+		e.Lattice = s.findRepeats() || e.Lattice
+	}
+	if surveys = e.Choice.begin(surveys); e.Choice.Growth && len(surveys) == 1 { // with no zoom, one template may no longer do
+		if surveys, limits, err = p.periods(0, e.Count, surveys[0], 0); err != nil {
+			return err
+		}
+	}
 	e.Canvas, e.Common, e.Options = s.canvas, s.canvas.Item, surveys[0].options
 	e.Periods = make([]period, len(surveys))
 	if e.Source.Camera, err = p.learnCamera(surveys, e.finest()); err != nil {
@@ -55,7 +62,7 @@ func (e *estimator) plan(ctx context.Context, items item.Collection, o Options) 
 	trace("plan: scout %d %+v %+v structured %.2f", e.Canvas.Scout, surveys[0].options, e.Choice, s.structuredMismatch())
 	for k, s := range surveys {
 		t := s.templateWithout()(nil)
-		e.Options.Repeats = e.Options.Repeats || !s.options.Varied && len(t.Symmetries(s.options)) > 0
+		e.Options.Repeats = e.Options.Repeats || s.options.Repeats
 		e.Options.Tumbling = e.Options.Tumbling || s.options.Tumbling
 		e.Periods[k] = period{Index: k, End: limits[k], Template: t, Typical: s.options.Typical, Gauge: group.Identity(), Next: max(e.Canvas.Scout-2, e.finest())}
 		if k > 0 {
@@ -154,6 +161,7 @@ func (p *planner) newSurvey(samples []*sample) *survey {
 		c.Coarsest = c.Scout
 	}
 	s.measureNoise()
+	s.see(s.sensorPattern(samples, s.canvas.Scout))
 	return s
 }
 

@@ -100,10 +100,15 @@ const mostHalvings, shortestPeriod = 5, 6
 // periods returns the survey of [lo, hi), or those of its halves for as long as its scene changes too much for one template, with their ends.
 func (p *planner) periods(lo, hi int, s *survey, halvings int) (surveys []*survey, limits []int, err error) {
 	const poorScore, muchBetter = 0.65, 0.7
+	const farMoved, muchStiller = 0.25, 0.4 // cells of the scout level; of that
 	poor := func(m *sample) bool { return !m.ok || m.Score < poorScore }
-	changes := !s.options.Varied && halvings < mostHalvings && hi-lo >= 2*shortestPeriod && len(s.samples) >= 2*probes && slices.ContainsFunc(s.samples, poor)
+	bent := func(m *sample) bool { return m.precision.LocalMotion > farMoved*s.canvas.cell(s.canvas.Scout) }
+	changes := !s.options.Varied && halvings < mostHalvings && hi-lo >= 2*shortestPeriod && len(s.samples) >= 2*probes &&
+		(slices.ContainsFunc(s.samples, poor) || slices.ContainsFunc(s.samples, bent))
 	if changes {
-		changes, err = p.neighboursWin(s, hi, func(far, next *sample) bool { return poor(far) && far.Score < muchBetter*next.Score })
+		changes, err = p.neighboursWin(s, hi, func(far, next *sample) bool {
+			return poor(far) && far.Score < muchBetter*next.Score || bent(far) && next.precision.LocalMotion < muchStiller*far.precision.LocalMotion
+		})
 	}
 	if !changes || err != nil {
 		return []*survey{s}, []int{hi}, err

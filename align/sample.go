@@ -98,7 +98,7 @@ func (p *planner) surveyLevel(e raster.Extent) int {
 }
 
 // medianOf returns the lower median of a measure over some samples, or 0 if there are none.
-func medianOf(samples []*sample, measure func(*sample) float64) float64 {
+func medianOf[T any](samples []T, measure func(T) float64) float64 {
 	values := make([]float64, len(samples))
 	for k, m := range samples {
 		values[k] = measure(m)

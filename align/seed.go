@@ -12,6 +12,9 @@ import (
 // probes is how many samples are searched for with nothing to go by, to learn what is typical.
 const probes = 3
 
+// blurredScore is what an item scores against a mean of items that are not aligned.
+const blurredScore = 0.3
+
 // seeded returns the survey begun anew: with its samples placed on one of them or, failing that, on their plain
 // mean, and then congealed. A seed that is matched only loosely may be spoilt, so others are then tried too.
 func (s *survey) seeded() *survey {
@@ -30,11 +33,52 @@ func (s *survey) seeded() *survey {
 			break
 		}
 	}
-	best.options.Typical = best.typical()
-	best.options.Tumbling = s.options.Tumbling || best.agreement() < looseAgreement
-	best.settle(false)
-	best.dump("seeded")
-	return best
+	return best.sprouted()
+}
+
+// seededOnce is [survey.seeded] with one seed and the plain mean only, for a hypothesis that is likely to fail.
+func (s *survey) seededOnce() *survey {
+	tried, plain := s.clone(), s.clone()
+	each(plain.samples, plain.layAtHome)
+	plain.options.Typical = register.Quality{Score: blurredScore}
+	for range 2 {
+		without := plain.templateWithout()
+		each(plain.samples, func(m *sample) { plain.place(m, without(m), plain.options, false) })
+	}
+	if tried.placeOn(len(s.samples) / 2); len(tried.matched()) >= len(s.samples)/2 {
+		if tried.sprouted(); !plain.mostMatch() || tried.surpasses(plain) {
+			return tried
+		}
+	}
+	if !plain.mostMatch() {
+		return plain
+	}
+	return plain.sprouted()
+}
+
+// sprouted congeals the samples that have been placed on a seed.
+func (s *survey) sprouted() *survey {
+	s.options.Typical = s.typical()
+	s.options.Tumbling = s.options.Tumbling || s.agreement() < looseAgreement
+	s.settle(false)
+	s.dump("seeded")
+	return s
+}
+
+// findRepeats asks whether the scene resembles itself at another pose and, if so, searches for every sample. It
+// reports whether most of them then tie: the scene is a lattice, in which no search can tell one cell from another.
+func (s *survey) findRepeats() (lattice bool) {
+	if s.options.Varied || len(s.templateWithout()(nil).Symmetries(s.options)) == 0 {
+		return false
+	}
+	searched := s.clone()
+	searched.options.Repeats = true
+	searched.settle(true)
+	if medianOf(searched.samples, func(m *sample) float64 { return boolToFloat(m.Rivalled) }) == 1 {
+		return true
+	}
+	*s = *searched
+	return false
 }
 
 // byPromise sorts some samples by how well their neighbours match them with no search. That is
@@ -85,7 +129,6 @@ func (s *survey) surpasses(other *survey) bool {
 // placeOn locates the others on sample k, or with k < 0 each sample on the plain mean of the rest.
 func (s *survey) placeOn(k int) {
 	if s.options.Typical = (register.Quality{}); k < 0 {
-		const blurredScore = 0.3 // what an item scores against a mean of items that are not aligned
 		each(s.samples, s.layAtHome)
 		s.options.Typical.Score = blurredScore
 		s.congeal(true)

@@ -52,6 +52,21 @@ func (c *Camera) Hidden() (share float64) {
 	return share
 }
 
+// With returns the camera that takes out what both do. They have one level, and other, which may be nil, has no filter.
+func (c *Camera) With(other *Camera) *Camera {
+	if other == nil || other.Pattern == nil {
+		return c
+	}
+	if c == nil {
+		return other
+	}
+	both := &Camera{Level: c.Level, Pattern: other.Pattern.Clone(), Filter: c.Filter}
+	if c.Pattern != nil {
+		both.Pattern.Add(1, c.Pattern)
+	}
+	return both
+}
+
 // Finer returns a camera for a finer level of items of the given extent, which only hides what c hides.
 func (c *Camera) Finer(full raster.Extent, level int) *Camera {
 	if c == nil || c.Hidden() == 0 {
@@ -104,13 +119,13 @@ func quantileOf(values []float32, share float64, keep func(i int) bool) float32 
 	return some[int(share*float64(len(some)-1))]
 }
 
-// hideFlats extends what a pattern hides over the adjoining cells that have one value in all
-// the images, such as the black beyond a field stop or the part of a frame that a scan leaves empty.
-func hideFlats(pattern *raster.Grid, images []*Image, level int) {
+// constantIn returns whether a cell, by index, has one value in all the images, as has
+// the black beyond a field stop, or the part of a frame that a scan leaves empty.
+func constantIn(images []*Image, level int) func(i int) bool {
 	first := images[0].Level(level).Pix
-	spreadHidden(pattern, func(i int) bool {
+	return func(i int) bool {
 		return !slices.ContainsFunc(images, func(im *Image) bool { return im.Level(level).Pix[i] != first[i] })
-	})
+	}
 }
 
 // spreadHidden floods what a pattern hides over the cells that belong, by index.

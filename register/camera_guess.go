@@ -1,7 +1,7 @@
 package register
 
 import (
-	"slices"
+	"math"
 
 	"github.com/congeal/congeal/internal/simd"
 	"github.com/congeal/congeal/raster"
@@ -13,26 +13,22 @@ import (
 //
 // It is only a hypothesis. The scene may be what holds still, or be a lattice.
 func GuessCamera(images []*Image, level int, noise float32) *Camera {
-	details := make([]*raster.Grid, len(images))
+	toned, details, constant := make([]*raster.Grid, len(images)), make([]*raster.Grid, len(images)), constantIn(images, level)
 	for k, im := range images {
-		g := im.Level(level).Clone()
-		simd.Retone(g.Pix, simd.Tone{Gain: im.Gain, Offset: im.Offset})
-		details[k] = detailOf(g)
+		toned[k] = im.Level(level).Clone()
+		simd.Retone(toned[k].Pix, simd.Tone{Gain: im.Gain, Offset: im.Offset})
+		details[k] = detailOf(toned[k])
 	}
-	c := &Camera{Level: level, Pattern: stillParts(details, noise)}
-	for i := 0; c.Pattern != nil && i < len(c.Pattern.Pix); i++ {
-		for k := 0; k < len(details) && isNaN(c.Pattern.Pix[i]); k++ {
-			details[k].Pix[i] = 0
-		}
+	c := &Camera{Level: level, Pattern: stillParts(toned, details, noise, constant)}
+	for k := 0; c.Pattern != nil && k < len(toned); k++ {
+		toned[k].Add(1, c.Pattern)
+		details[k] = detailOf(toned[k])
 	}
-	if filter, share := NoiseFilter(details, nil); share > peakShare {
-		c.Filter = filter
+	if _, share := NoiseFilter(details, nil); share > peakShare {
+		c.Filter, _ = NoiseFilter(toned, nil)
 	}
 	if c.Pattern == nil && c.Filter == nil {
 		return nil
-	}
-	if c.Pattern != nil {
-		hideFlats(c.Pattern, images, level)
 	}
 	return c
 }
@@ -40,45 +36,99 @@ func GuessCamera(images []*Image, level int, noise float32) *Camera {
 // peakShare is the share of a picture's detail that must lie in peaks of its spectrum for them to capture a fit.
 const peakShare = 0.12
 
-// stillParts returns a pattern that hides what moves far less than the rest, or nil. Where the mean has
-// detail of energy E, and the items differ from it by V beyond a local gain, it has moved by at most V/E.
-func stillParts(details []*raster.Grid, noise float32) *raster.Grid {
+// stillParts returns a pattern that hides the edges that move far less than the rest, and what never changes at all, or nil.
+func stillParts(images, details []*raster.Grid, noise float32, constant func(i int) bool) *raster.Grid {
 	const (
-		stiller    = 6   // times less than the parts that change
-		clearly    = 3   // times the noise
-		louder     = 16  // times the usual detail
-		mostHidden = 0.5 // if more than this holds still, it is the scene
+		stiller       = 6     // times less than the parts that change
+		sharp, louder = 2, 12 // times the usual steepness
+		mostHidden    = 0.5   // if more than this holds still, it is the scene
 	)
+	motion, change := motionOf(details)
+	steepness, live := steepnessOf(images), func(i int) bool { return change[i] > 1.5*noise }
+	limit := below(quantileOf(motion, 0.5, live), 1) / stiller
+	usual := quantileOf(steepness, 0.5, func(i int) bool { return !constant(i) && motion[i] >= limit })
+	pattern, still, changing, hidden := raster.NewGrid(images[0].Extent), 0, 0, false
+	for i := range pattern.Pix {
+		if constant(i) {
+			pattern.Pix[i], hidden = nan, true
+			continue
+		}
+		if changing++; motion[i] < limit && steepness[i] > sharp*usual {
+			pattern.Pix[i], hidden, still = nan, true, still+1
+		}
+	}
+	if !hidden || float64(still) >= mostHidden*float64(changing) {
+		return nil
+	}
+	// What adjoins it and is far louder than the scene, such as the changing digits of a clock, belongs to it.
+	spreadHidden(pattern, func(i int) bool { return steepness[i] > louder*usual })
+	return pattern.Filter(nil, []float32{0, 1, 0}, []float32{0, 1, 0}, []float32{1}) // NaN spreads by a cell
+}
+
+// motionOf returns, for each cell, by how much some details differ from their mean beyond a local
+// gain, and that over the energy of the mean, which bounds how far the cell's structure has moved.
+func motionOf(details []*raster.Grid) (motion, change []float32) {
 	mean, perCount := raster.NewGrid(details[0].Extent), 1/float32(len(details))
 	for _, d := range details {
 		mean.Add(perCount, d)
 	}
-	energy, change := localProduct(mean, mean), raster.NewGrid(mean.Extent)
-	var explained []float32
+	power, explained := raster.NewGrid(mean.Extent), make([]float32, len(mean.Pix))
 	for _, d := range details {
-		simd.AddProduct(change.Pix, d.Pix, d.Pix)
 		along := localProduct(d, mean).Pix
-		explained = append(explained, make([]float32, len(along)-len(explained))...)
+		simd.AddProduct(power.Pix, d.Pix, d.Pix)
 		simd.AddProduct(explained, along, along)
 	}
-	change = change.Blur(nil, neighbourhood)
-	motion, loudness := make([]float32, len(mean.Pix)), slices.Clone(change.Pix)
-	for i, e := range energy.Pix {
-		change.Pix[i] = (change.Pix[i] - explained[i]/(e+leastVariance)) * perCount
-		motion[i] = change.Pix[i] / (e + leastVariance)
+	motion, change = localProduct(mean, mean).Pix, power.Blur(nil, neighbourhood).Pix
+	for i, energy := range motion {
+		change[i] = (change[i] - explained[i]/(energy+leastVariance)) * perCount
+		motion[i] = (change[i] + leastVariance) / (energy + leastVariance)
 	}
-	usual := quantileOf(motion, 0.5, func(i int) bool { return change.Pix[i] > clearly/2.0*noise })
-	limit, pattern, hidden := below(usual/stiller, 1.0/stiller), raster.NewGrid(mean.Extent), 0
-	for i, m := range motion {
-		if m < limit && energy.Pix[i] > clearly*noise+leastVariance {
-			pattern.Pix[i], hidden = nan, hidden+1
+	return motion, change
+}
+
+// steepnessOf returns the sum over some images of each cell's squared differences from its four neighbours.
+func steepnessOf(images []*raster.Grid) []float32 {
+	sum, difference := make([]float32, len(images[0].Pix)), new(raster.Grid)
+	for _, g := range images {
+		for _, taps := range [][]float32{{-1, 1, 0}, {0, 1, -1}} {
+			for _, along := range [2][2][]float32{{taps, {1}}, {{1}, taps}} {
+				g.Filter(difference, along[0], along[1], nil)
+				simd.AddProduct(sum, difference.Pix, difference.Pix)
+			}
 		}
 	}
-	if hidden == 0 || float64(hidden) > mostHidden*float64(len(motion)) {
-		return nil
+	return sum
+}
+
+// SensorPattern returns the camera whose pattern is the white part of the mean of some images of one size. variance is that of
+// such a pattern at their level, in their toned units. It needs no poses.
+//
+// It is a Wiener filter, local in space and scale. The error of such an estimate is uncorrelated with
+// what it leaves, so the poses that follow are not drawn towards standing still, however small the motion.
+func SensorPattern(images []*Image, level int, variance float32) *Camera {
+	const bands, finest, reach, margin = 4, 0.7, 3, 1.15 // finest and reach are deviations in cells
+	e := images[0].Full.Level(level)
+	mean, pattern, white := raster.NewGrid(e), raster.NewGrid(e), whiteGrid(e, 1)
+	if level > 0 { // halving colours the noise
+		white = whiteGrid(images[0].Full.Level(level-1), 1).Halve(nil)
 	}
-	// What adjoins it and is far louder than the scene, such as the changing digits of a clock, belongs to it.
-	loud := louder * quantileOf(loudness, 0.5, func(i int) bool { return !isNaN(pattern.Pix[i]) && loudness[i] > noise/perCount/4 })
-	spreadHidden(pattern, func(i int) bool { return loudness[i] > loud && loud > 0 })
-	return pattern
+	var gain float32
+	for _, im := range images {
+		mean.Add(1/float32(len(images)), im.Level(level))
+		gain += im.Gain / float32(len(images))
+	}
+	mean.FillHoles()
+	scale := margin * variance / (gain * gain) / simd.Dot(white.Pix, white.Pix)
+	for k, sigma := 0, finest; k < bands; k, sigma = k+1, 2*sigma {
+		smooth, smoothWhite := mean.Blur(nil, sigma), white.Blur(nil, sigma)
+		mean.Add(-1, smooth)
+		white.Add(-1, smoothWhite)
+		expected, energy := scale*simd.Dot(white.Pix, white.Pix), raster.NewGrid(e)
+		simd.AddProduct(energy.Pix, mean.Pix, mean.Pix)
+		for i, local := range energy.Blur(nil, reach*math.Sqrt(sigma/finest)).Pix {
+			pattern.Pix[i] += mean.Pix[i] * expected / above(local, expected)
+		}
+		mean, white = smooth, smoothWhite
+	}
+	return &Camera{Level: level, Pattern: pattern}
 }

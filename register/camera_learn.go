@@ -19,21 +19,21 @@ type Sighting struct {
 }
 
 // split returns what the scene predicts of the item, in the item's own frame and units, and what that leaves.
-// Where the scene is not known, the residual is 0 and unknown grows by 1.
-func (s Sighting) split(level int, unknown []float32) (predicted, residual *raster.Grid) {
-	raw, scene := s.Raw.Level(level), s.Scene.Level(s.Scene.First)
-	padded, gain := raw.Extent, s.Fit.Gain/s.Tone.Gain
-	padded.W = roundUp(raw.W, 8)
-	predicted, residual = raster.NewGrid(padded), raw.Clone()
-	toScene := s.Scene.Full.To(scene.Extent).Mul(s.Fit.Pose.Inverse()).Mul(raw.To(s.Raw.Full))
-	sample(predicted, scene, toScene, Tone{Gain: gain, Offset: -(s.Fit.Offset/s.Tone.Gain + s.Tone.Offset) / gain, Ground: nan})
-	predicted = reframe(predicted, raw.Extent, true)
+// Where the scene is not known, the residual is 0.
+func (s Sighting) split(level int, known *Camera) (predicted, residual *raster.Grid) {
+	raw, scene, gain := s.Raw.Level(level), s.Scene.Level(s.Scene.First), s.Fit.Gain/s.Tone.Gain
+	predicted, residual = raster.NewGrid(raw.Extent), raw.Clone()
+	raster.ResampleGrid(predicted, scene, warp.Transform{Matrix: s.Scene.Full.To(scene.Extent).Mul(s.Fit.Pose.Inverse()).Mul(raw.To(s.Raw.Full))}, raster.Cubic, nan)
+	simd.Retone(predicted.Pix, simd.Tone{Gain: gain, Offset: -(s.Fit.Offset/s.Tone.Gain + s.Tone.Offset) / gain})
+	if known != nil {
+		residual.Add(-1, known.Pattern)
+	}
 	residual.Add(-1, predicted)
 	// The template is softer than any one item. That difference belongs to the scene.
 	detail := detailOf(predicted)
 	for i, v := range residual.Pix {
 		if isNaN(v) {
-			residual.Pix[i], detail.Pix[i], unknown[i] = 0, 0, unknown[i]+1
+			residual.Pix[i], detail.Pix[i] = 0, 0
 		}
 	}
 	residual.Add(-simd.Dot(residual.Pix, detail.Pix)/(simd.Dot(detail.Pix, detail.Pix)+1e-30), detail)
@@ -42,21 +42,18 @@ func (s Sighting) split(level int, unknown []float32) (predicted, residual *rast
 
 // Learn returns the camera that some sightings of one size reveal, or nil if there is none to speak of. c is the camera
 // that they were cleaned by, and gives the level. Scales up to level top count, and with peaks so does structured noise.
+// The result is what there is besides the pattern of known, which may be nil.
 //
 // It is one step of backfitting (Friedman and Stuetzle, 1981): the pattern is the mean residual in the items' own frame,
 // shrunk at each scale where noise would give as much. A movie that does not move leaves no such residual, and has no camera.
-func (c *Camera) Learn(sightings []Sighting, top int, peaks bool) *Camera {
-	e, n := sightings[0].Raw.Full.Level(c.Level), len(sightings)
-	scenes, residuals, unknown := make([]*raster.Grid, n), make([]*raster.Grid, n), [2][]float32{make([]float32, e.Len()), make([]float32, e.Len())}
-	parallel.Each(2, func(half int) {
-		for k := half; k < n; k += 2 {
-			scenes[k], residuals[k] = sightings[k].split(c.Level, unknown[half])
-		}
-	})
+func (c *Camera) Learn(sightings []Sighting, known *Camera, top int, peaks bool) *Camera {
+	n := len(sightings)
+	scenes, residuals := make([]*raster.Grid, n), make([]*raster.Grid, n)
+	parallel.Each(n, func(k int) { scenes[k], residuals[k] = sightings[k].split(c.Level, known) })
 	pattern, hidden, strength := shrunkMean(residuals, scenes, top-c.Level)
 	for i := range hidden.Pix {
-		// Where the scene was never seen, nothing can clear what was hidden.
-		if hidden.Pix[i] > 0.3 || c.Pattern != nil && isNaN(c.Pattern.Pix[i]) && unknown[0][i]+unknown[1][i] > float32(n)/4 {
+		// What was hidden stays so: the template knows nothing there to clear it by.
+		if hidden.Pix[i] > 0.3 || c.Pattern != nil && isNaN(c.Pattern.Pix[i]) {
 			pattern.Pix[i], strength = nan, 1
 		}
 	}
@@ -67,7 +64,7 @@ func (c *Camera) Learn(sightings []Sighting, top int, peaks bool) *Camera {
 		for k, s := range sightings {
 			images[k] = s.Raw
 		}
-		hideFlats(pattern, images, c.Level)
+		spreadHidden(pattern, constantIn(images, c.Level))
 		learnt.Pattern = pattern
 	}
 	if peaks {
@@ -116,9 +113,11 @@ func (c *Camera) noiseFilter(residuals, scenes []*raster.Grid, halvings int) []f
 func shrunkMean(residuals, scenes []*raster.Grid, halvings int) (pattern, hidden *raster.Grid, strength float32) {
 	const (
 		chance     = 2.2  // times what noise leaves in a mean is still noise
-		unfaithful = 0.02 // share of the scene's detail that interpolation gets wrong
+		unfaithful = 0.03 // share of the scene's detail that interpolation gets wrong
+		sure       = 0.85 // share of it that is left
 		hiding     = 8    // times the usual residual
-		steady     = 0.3  // share of the residual that must be the same in all items
+		steady     = 0.5  // share of a loud residual that must be the same in all items
+		loud       = 3    // times the usual residual
 	)
 	e, n := residuals[0].Extent, float32(len(residuals))
 	details, halved := [2][]*raster.Grid{slices.Clone(residuals), slices.Clone(scenes)}, [2][]*raster.Grid{slices.Clone(residuals), slices.Clone(scenes)}
@@ -150,8 +149,11 @@ func shrunkMean(residuals, scenes []*raster.Grid, halvings int) (pattern, hidden
 		varying := above(power.Pix[i]/n-fixed, 0) / (n - 1)
 		doubt := (above(chance*varying, trend.Pix[i]) + unfaithful*scene.Pix[i]/n) / (fixed + 1e-30)
 		share := above(1-doubt*doubt, 0)
+		if all := power.Pix[i] / n; all > loud*usual && fixed < steady*all {
+			share = 0
+		}
 		pattern.Pix[i] += share * band.Pix[i]
-		if found += share * share * fixed; doubt < 0.5 && fixed > hiding*usual && fixed > steady*power.Pix[i]/n {
+		if found += share * share * fixed; share > sure && fixed > hiding*usual {
 			hidden.Pix[i] = 1
 		}
 	}

@@ -20,11 +20,11 @@ var (
 )
 
 const (
-	termN, termT, termTT    = 12, 13, 14
-	planarTerms, mostTerms  = 16, 32
-	mostMonomials           = 16
-	mostGenerators          = 12
-	planarDegree, anyDegree = 4, 2 // of a product of two velocities: a homography's are quadratic
+	termN, termT, termTT, termGrain = 12, 13, 14, 15
+	planarTerms, mostTerms          = 16, 32
+	mostMonomials                   = 16
+	mostGenerators                  = 12
+	planarDegree, anyDegree         = 4, 2 // of a product of two velocities: a homography's are quadratic
 )
 
 type (
@@ -151,7 +151,7 @@ func (e *equations) gather(c *comparison, f *Fit) {
 		level := w * c.meanWeight
 		*out = [planarTerms]float32{
 			w * (s.XX - x*s.X), w * (s.XY - x*s.Y), w * (s.YY - y*s.Y), xr, yr, w * (s.XT - x*s.T), w * (s.YT - y*s.T),
-			level * s.X, level * s.Y, xr * xr, xr * yr, yr * yr, level * s.N, level * s.T, w * (s.TT - d*s.T*s.T),
+			level * s.X, level * s.Y, xr * xr, xr * yr, yr * yr, level * s.N, level * s.T, w * (s.TT - d*s.T*s.T), w * s.N * c.level.grain,
 		}
 		if len(c.depths) > 0 {
 			t, zr := &c.depths[k], m.weight*gain*m.pull[2]

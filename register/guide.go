@@ -2,7 +2,6 @@ package register
 
 import (
 	"math"
-	"math/rand/v2"
 
 	"github.com/congeal/congeal/internal/cholesky"
 	"github.com/congeal/congeal/internal/parallel"
@@ -36,12 +35,8 @@ func Pool(a, b Stack, model Model) (t *Template, noiseShare float64) {
 
 // allowForWhiteNoise gives the template of one image the grain and the guide that suit noise of the given variance.
 func (t *Template) allowForWhiteNoise(variance float32) {
-	noise, random := raster.NewGrid(t.Mean.Extent), rand.New(rand.NewPCG(1, 1))
-	for i := range noise.Pix {
-		noise.Pix[i] = (random.Float32() - 0.5) * sqrt32(12*variance)
-	}
 	t.Grain = variance
-	t.setGuide([3]*raster.Grid{noise, {}, {}})
+	t.setGuide([3]*raster.Grid{whiteGrid(t.Mean.Extent, variance), {}, {}})
 }
 
 // setGuide takes a draw of the mean's noise, and storage for its two blurs. It returns the share of the slopes' energy that is noise.

@@ -19,8 +19,8 @@ const (
 	lean = 0.3
 	// followed is how many of a sweep's poses are descended from.
 	followed = 8
-	// Interpolation alone changes the clarity of equally good poses by this much.
-	clarityTolerance = 0.4
+	// Interpolation alone changes the clarity of equally good poses by this share.
+	clarityTolerance = 0.22
 	// Once a sweep has found the best pose again, peaks under this share of its height are not followed.
 	lesserPeak = 0.7
 )
@@ -113,7 +113,7 @@ func (f Fit) Lead(other Fit) float64 {
 		return f.Evidence - other.Evidence
 	}
 	gap := f.Clarity - other.Clarity
-	return math.Copysign(max(math.Abs(gap)-clarityTolerance, 0), gap) * min(f.Evidence/f.Clarity, other.Evidence/other.Clarity)
+	return math.Copysign(max(math.Abs(gap)-clarityTolerance*max(f.Clarity, other.Clarity), 0), gap) * min(f.Evidence/f.Clarity, other.Evidence/other.Clarity)
 }
 
 // Locate finds the item with no earlier pose, at the scout level. It descends from each of the possible homes, and
@@ -162,7 +162,10 @@ func (s *Solver) Reconsider(best Fit) Fit {
 			}
 		}
 	}
-	best.Rivalled = !s.Varied && slices.ContainsFunc(tried, func(f Fit) bool { return apart(f.Pose, best.Pose) && s.rivals(f, best) })
+	best.Rivalled = !s.Varied && slices.ContainsFunc(tried, func(f Fit) bool {
+		// A rival may only have been slow to reach the same pose.
+		return apart(f.Pose, best.Pose) && s.rivals(f, best) && apart(s.Descend(f, frame.Scout, 8).Pose, best.Pose)
+	})
 	return best
 }
 
@@ -254,8 +257,8 @@ func (t *Template) Symmetries(o Options) (found []Fit) {
 	distant := func(pose group.Transform) bool {
 		return t.Frame.Distance(pose, group.Identity())*t.Frame.Pixel(0) > t.Frame.Pixel(t.Frame.Scout)
 	}
-	for _, pose := range s.Search(t.sweep(stage), group.Identity(), followed+1) {
-		if distant(pose) {
+	for k, pose := range s.Search(t.sweep(stage), group.Identity(), 4*followed) {
+		if distant(pose) && k <= followed+len(found) {
 			if f := s.Descend(Fit{Pose: pose, Home: group.Identity()}, t.Frame.Scout, 4); f.Score > leastScore && distant(f.Pose) {
 				found = append(found, s.Refine(f, t.Frame.Scout))
 			}

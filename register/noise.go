@@ -1,6 +1,8 @@
 package register
 
 import (
+	"math/rand/v2"
+
 	"github.com/congeal/congeal/raster"
 )
 
@@ -25,19 +27,27 @@ func Ripples(g *raster.Grid) []float32 {
 	return ripples
 }
 
-// WhiteNoise returns the variance of some [Ripples], leaving out the few that sharp edges make large, and the zeros of an empty part.
-func WhiteNoise(ripples []float32) (variance float32) {
-	const wildest = 9 // times the variance
-	limit := float32(3e38)
-	for range 3 {
-		var sum, count float32
-		for _, v := range ripples {
-			if v != 0 {
-				sum, count = sum+below(v*v, limit), count+1
-			}
+// WhiteNoise returns the variance of some [Ripples]. It goes by their geometric mean, which the few
+// that sharp edges make large hardly move, and leaves out the zeros of an empty part.
+func WhiteNoise(ripples []float32) float32 {
+	const perGeometric = 3.56 // the mean of a squared normal over its geometric mean
+	var logs, count float32
+	for _, v := range ripples {
+		if v*v > 0 {
+			logs, count = logs+roughLog(v*v), count+1
 		}
-		variance = sum / above(count, float32(len(ripples)+1)/4)
-		limit = wildest * variance
 	}
-	return variance
+	if count == 0 {
+		return 0
+	}
+	return perGeometric * roughExp(logs/count) * below(4*count/float32(len(ripples)), 1)
+}
+
+// whiteGrid returns one fixed draw of white noise, on which to measure what a filter does to any.
+func whiteGrid(e raster.Extent, variance float32) *raster.Grid {
+	noise, random := raster.NewGrid(e), rand.NewPCG(1, 1)
+	for i := range noise.Pix {
+		noise.Pix[i] = (float32(random.Uint64()>>40)/(1<<24) - 0.5) * sqrt32(12*variance)
+	}
+	return noise
 }

@@ -65,6 +65,7 @@ func (s *Solver) covariance(c *matrix, step *vector, b *basis, excess *group.Mat
 	floor := math.Pow(unfaithful*s.level.pixel, 2) / float64(s.voters) * shifts / 2
 	simd.AddScaled(c[:n*n], floor, inverse[:])
 	s.allowForTiles(c, &inverse, b, shifts)
+	s.allowForStripes(c, n)
 	return true
 }
 
@@ -76,6 +77,18 @@ func (s *Solver) allowForTiles(c, inverse *matrix, b *basis, shifts float64) {
 	for i := dim; i < n; i++ {
 		spurious := shifts * side * side / 12 * b.generators[i].Dot(&b.generators[i]) / float64(dim)
 		c[i*n+i] /= max(1-margin*spurious*inverse[i*n+i], 1.0/widest)
+	}
+}
+
+// allowForStripes widens the variance in c of shifts in the plane if, along one direction, the template's slopes are mostly its noise.
+func (s *Solver) allowForStripes(c *matrix, n int) {
+	const striped, mostlyNoise = 0.2, 0.25 // of the information across them; of that along them
+	sums := &s.equations.sums
+	xx, xy, yy := float64(sums[termSS[0][0]]), float64(sums[termSS[0][1]]), float64(sums[termSS[1][1]])
+	mean, gap := (xx+yy)/2, math.Hypot((xx-yy)/2, xy)
+	if along := mean - gap; along < striped*(mean+gap) && float64(sums[termGrain])/float64(s.template.Frame.Dim()) > mostlyNoise*along {
+		unknown := usualShift * usualShift / 2
+		c[0], c[n+1] = c[0]+unknown, c[n+1]+unknown
 	}
 }
 

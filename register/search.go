@@ -25,7 +25,7 @@ type Sweep struct {
 }
 
 const (
-	// peaksEach shifts are noted for every guess.
+	// peaksEach shifts are noted for every guess, unless there are very few guesses or very many.
 	peaksEach = 5
 	// peakReach is how far a peak of the correlation extends, in cells.
 	peakReach = 2
@@ -133,9 +133,9 @@ func (s *Solver) peaks(sweep *Sweep, home group.Transform, keep int) (poses []gr
 	var peaks []peak
 	for k, spectrum := range sweep.spectra {
 		plan.Correlate(grids.product, grids.item, spectrum(), grids.spare)
-		if peaks = sweep.addPeaks(peaks, grids.product.Re, 2*k); 2*k+1 < len(sweep.guesses) {
+		if peaks = sweep.addPeaks(peaks, grids.product.Re, 2*k, keep); 2*k+1 < len(sweep.guesses) {
 			simd.Scale(grids.product.Im, -1)
-			peaks = sweep.addPeaks(peaks, grids.product.Im, 2*k+1)
+			peaks = sweep.addPeaks(peaks, grids.product.Im, 2*k+1, keep)
 		}
 	}
 	slices.SortStableFunc(peaks, func(a, b peak) int { return cmp.Compare(b.height, a.height) })
@@ -153,10 +153,10 @@ func (s *Solver) peaks(sweep *Sweep, home group.Transform, keep int) (poses []gr
 }
 
 // addPeaks adds the highest few of a correlation, which it spoils.
-func (s *Sweep) addPeaks(peaks []peak, correlation []float32, guess int) []peak {
+func (s *Sweep) addPeaks(peaks []peak, correlation []float32, guess, keep int) []peak {
 	w, h, d := s.plan.W, s.plan.H, s.plan.D
 	signed := func(at, n int) float64 { return float64((at+n/2)%n - n/2) }
-	for range min(peaksEach+8/len(s.guesses), 1+400/len(s.guesses)) {
+	for range min(max(peaksEach, keep/len(s.guesses)), 1+400/len(s.guesses)) {
 		at := simd.ArgMax(correlation)
 		x, y, z, deep := at%w, at/w%h, at/(w*h), min(peakReach, d/2)
 		peaks = append(peaks, peak{correlation[at], guess, [3]float64{signed(x, w), signed(y, h), signed(z, d)}})

@@ -67,9 +67,9 @@ func (t *transformer) power(grids []*raster.Grid) []float32 {
 // origin, which is generalised least squares. What the scenes, unless nil, could leave by a slight misfit is no peak.
 func NoiseFilter(noise, scenes []*raster.Grid) (filter []float32, share float32) {
 	const (
-		standOut  = 8   // times the floor
-		misfit    = 0.2 // share of the scene's power
-		ringCount = 24
+		standOut, skirt = 8, 2 // times the floor
+		misfit          = 0.2  // share of the scene's power
+		ringCount       = 24
 	)
 	t := transformerFor(noise[0].W, noise[0].H)
 	defer transformers.Put(t)
@@ -87,21 +87,34 @@ func NoiseFilter(noise, scenes []*raster.Grid) (filter []float32, share float32)
 	}
 	for k, ring := range rings {
 		if slices.Sort(ring); len(ring) > 0 {
-			floors[k] = standOut * ring[len(ring)/2]
+			floors[k] = ring[len(ring)/2]
 		}
 	}
-	filter = make([]float32, len(power))
+	allowed := make([]float32, len(power))
 	if scenes != nil {
-		filter = t.power(scenes)
+		allowed = t.power(scenes)
 	}
-	var all, peaks float32
-	for i, p := range power {
-		floor, allowed := floors[ringOf[i]], misfit*filter[i]
-		if all, filter[i] = all+p, 1; p > floor+allowed && floor > 0 {
-			peaks, filter[i] = peaks+p-floor, floor/p/2
+	filter = slices.Repeat([]float32{1}, len(power))
+	var queue []int
+	var peaks float32
+	notch := func(i int, times float32) {
+		if floor := floors[ringOf[i]]; filter[i] == 1 && floor > 0 && power[i] > times*floor+misfit*allowed[i] {
+			filter[i], queue = floor/power[i], append(queue, i)
 		}
 	}
-	return filter, peaks / all
+	for i, p := range power {
+		if notch(i, standOut); filter[i] < 1 {
+			peaks += p
+		}
+	}
+	// A peak leaks into its neighbours, since it is cut off at the edges of the frame.
+	for k := 0; k < len(queue); k++ {
+		x, y := queue[k]%w, queue[k]/w
+		for _, i := range [4]int{y*w + (x+1)&(w-1), y*w + (x-1)&(w-1), (y+1)&(h-1)*w + x, (y-1)&(h-1)*w + x} {
+			notch(i, skirt)
+		}
+	}
+	return filter, peaks / total(power)
 }
 
 // HasPeaks reports whether a few windows of items, which it spoils, have peaks in their spectrum that could be structured noise.

@@ -1,9 +1,12 @@
 package register
 
 import (
+	"slices"
+
 	"github.com/congeal/congeal/group"
 	"github.com/congeal/congeal/internal/simd"
 	"github.com/congeal/congeal/raster"
+	"github.com/congeal/congeal/warp"
 )
 
 // A Stack is a running sum of aligned items at one level of a frame.
@@ -33,6 +36,14 @@ func (s Stack) Lay(im *Image, pose group.Transform) {
 	}
 	sum, cover := s.parts()
 	simd.Accumulate(sum, cover, solver.warped.Pix, weights, simd.Tone{Gain: 1})
+}
+
+// LaySharp is [Stack.Lay] by cubic interpolation, for an image that holds the stack's level. It is slower, and softens far less.
+func (s Stack) LaySharp(im *Image, pose group.Transform) {
+	src, moved := im.Level(s.Level), raster.NewGrid(s.Frame.Grid(s.Level))
+	raster.ResampleGrid(moved, src, warp.Transform{Matrix: im.Full.To(src.Extent).Mul(pose).Mul(moved.To(s.Frame.Extent))}, raster.Cubic, nan)
+	sum, cover := s.parts()
+	simd.Accumulate(sum, cover, moved.Pix, slices.Repeat([]float32{1}, moved.W), simd.Tone{Gain: im.Gain, Offset: im.Offset})
 }
 
 // Template returns the mean of the stack. Cells that under a quarter of the items cover weigh less.
