@@ -16,20 +16,11 @@ func ReadLandmarks(path string) (bag.Bag, error) {
 	return own.Points, err
 }
 
-// ReadLandmarksOf is [landmarks.Of] without the names.
-func ReadLandmarksOf(path string, items item.Collection, i int) (bag.Bag, error) {
-	own, err := landmarks.Of(path, items, i)
-	return own.Points, err
-}
-
 // ReadKnownLandmarks is [landmarks.Known] without the names.
 func ReadKnownLandmarks(path string, items item.Collection) (map[int]bag.Bag, error) {
 	known, _, err := landmarks.Known(path, items)
 	return known, err
 }
-
-// CheckLandmarkPath is [landmarks.CheckPath].
-func CheckLandmarkPath(path string) error { return landmarks.CheckPath(path) }
 
 // WriteLandmarks is [landmarks.Write] for landmarks that have no names.
 func WriteLandmarks(path string, items item.Collection, points func(i int) (bag.Bag, error)) error {

@@ -95,7 +95,7 @@ func TestKnownLandmarksFindTheirItems(t *testing.T) {
 		if got := fmt.Sprint(ReadKnownLandmarks(path, items)); got != "map[1:{2 [1 2 3 4]}] <nil>" {
 			t.Errorf("%s: got %s", path, got)
 		}
-		if got := fmt.Sprint(ReadLandmarksOf(path, items, 1)); got != "{2 [1 2 3 4]} <nil>" {
+		if got := fmt.Sprint(landmarks.Of(path, items, 1)); !strings.HasPrefix(got, "{{2 [1 2 3 4]}") {
 			t.Errorf("%s, one item: got %s", path, got)
 		}
 	}
