@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"github.com/congeal/congeal/group"
+	"github.com/congeal/congeal/internal/synth"
 	"github.com/congeal/congeal/item"
 	"github.com/congeal/congeal/model"
 	"github.com/congeal/congeal/sample"
@@ -136,6 +137,17 @@ func TestFlaggedShapesComeBeforeFlippedOnes(t *testing.T) {
 		}
 		page.says(t, "check: 1 item of a size far from the usual")
 		page.says(t, "flipped to match")
+	}
+}
+
+func TestHalfASurfaceComesFirst(t *testing.T) {
+	items, _ := synth.SomeHills(12, 14)
+	half := items[5].Mesh
+	half.Faces = half.Faces[:len(half.Faces)/2]
+	items[5].Mesh = half.Cleaned()
+	_, page := fitPage(t, items, model.Options{Points: 150})
+	if page.says(t, "check: 1 item"); page.Order[0] != 5 || len(page.Flags) != 1 {
+		t.Errorf("the page starts with %v, and flags %v", page.Order[:5], page.Flags)
 	}
 }
 

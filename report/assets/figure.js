@@ -99,7 +99,7 @@ function paintStale() {
   if (stale.size) requestAnimationFrame(paintStale);
 }
 
-function repaint(canvases = document.querySelectorAll(".shape")) {
+function repaint(canvases = shapesInSight()) {
   if (!stale.size) requestAnimationFrame(paintStale);
   for (const canvas of canvases) stale.add(canvas);
 }

@@ -104,7 +104,7 @@ declare const wheelStops: number[][];
 declare function unpackLayer(layer: object): Layer;
 declare function paintFlat(context: CanvasRenderingContext2D, view: ShapeView): void;
 declare function paintShape(view: ShapeView): void;
-declare function repaint(): void;
+declare function repaint(views?: Iterable<Element>): void;
 declare function zoomToFit(sets: Float32Array[]): number;
 declare function shapeView(layers: Layer[], zoom: number): ShapeView;
 declare function urlOf(figure: Figure): string;

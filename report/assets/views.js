@@ -51,6 +51,21 @@ const isShape = (view) => "layers" in view;
 /** @param {View} view */
 const isSolid = (view) => isShape(view) && page.space?.dim === 3;
 
+const awaitingSight = new IntersectionObserver((entries) => {
+  const seen = entries.filter(({ isIntersecting }) => isIntersecting).map(({ target }) => target);
+  for (const view of seen) awaitingSight.unobserve(view);
+  repaint(seen);
+});
+
+/** Returns the shapes that are in the window. The others are repainted as they enter it, so that turning one stays smooth. */
+function shapesInSight() {
+  return every(".shape").filter((view) => {
+    const { top, bottom } = view.getBoundingClientRect(), inSight = bottom > 0 && top < innerHeight;
+    if (!inSight) awaitingSight.observe(view);
+    return inSight;
+  });
+}
+
 /**
  * Returns a view's width over its height.
  * @param {View} view

@@ -102,7 +102,11 @@ func TestEveryKindOfModel(t *testing.T) {
 				if name == "surface" {
 					page.expect(`texts(".charts h3").slice(0, 3)`, "Compactness,Generalisation,Specificity")
 					x, y := page.spot(".viewer canvas", 0.5, 0.5)
+					const distant = `one(".inspector canvas").toDataURL()`
+					before := page.eval(distant)
 					page.changes(view, func() { must(page.T, page.driver.drag(x, y, x+60, y+20)) })
+					page.spot(".inspector canvas", 0, 0)
+					page.expect(distant+` !== "`+before+`"`, "true")
 					page.tabsThrough()
 				}
 			})
