@@ -1,6 +1,7 @@
 package align
 
 import (
+	"math"
 	"slices"
 	"strconv"
 	"sync"
@@ -17,6 +18,9 @@ import (
 type average struct {
 	Frame         raster.Geometry
 	Interpolation raster.Interpolation
+	// Toned brings each item to a typical one's range first. Scans of different subjects have no common unit,
+	// and the brightest would outweigh the rest.
+	Toned         bool
 	Before, After []*raster.Grid
 }
 
@@ -24,13 +28,13 @@ func (e *estimator) newAverage() average {
 	if e.Options.Model == register.Uniform {
 		return average{Frame: e.Common, Interpolation: raster.Cubic}
 	}
-	return average{Frame: e.Common, Interpolation: raster.Spline}
+	return average{Frame: e.Common, Interpolation: raster.Spline, Toned: e.Options.Varied && e.Source.Volumes}
 }
 
 var averageStorage = sync.Pool{New: func() any { return new([2]*raster.Grid) }}
 
 // add adds an item's channels: three for colour, and otherwise the one that was aligned.
-func (a *average) add(s *source, m *raster.Image, pose warp.Transform, sum *rounds.Sum) {
+func (a *average) add(s *source, m *raster.Image, pose warp.Transform, l look, sum *rounds.Sum) {
 	channels, kind := []int{max(s.Channel, 0)}, "gray"
 	if m.RGB && s.Channel == brightness {
 		channels, kind = []int{0, 1, 2}, "colour"
@@ -40,6 +44,13 @@ func (a *average) add(s *source, m *raster.Image, pose warp.Transform, sum *roun
 	storage[0], storage[1] = raster.ReuseGrid(storage[0], extentOf(own)), raster.ReuseGrid(storage[1], extentOf(a.Frame))
 	if s.Volumes {
 		unmoved = between(a.Frame, own)
+	}
+	tone := simd.Tone{Gain: 1}
+	if a.Toned {
+		tone = simd.Tone{Gain: l.Gain, Offset: l.Offset}
+		sum.Count("toned", 1)
+		sum.Count("log gain", math.Log(float64(l.Gain)))
+		sum.Count("toned offset", float64(l.Offset*l.Gain))
 	}
 	n, ones := storage[1].Len(), slices.Repeat([]float32{1}, a.Frame.W)
 	for k, c := range channels {
@@ -51,7 +62,7 @@ func (a *average) add(s *source, m *raster.Image, pose warp.Transform, sum *roun
 				raster.ResampleGrid(moved, storage[0], t, a.Interpolation, nan)
 			}
 			sums := sum.Plane(averageKey(kind, when, k), 2*n)
-			simd.Accumulate(sums, sums[n:], moved.Pix, ones, simd.Tone{Gain: 1})
+			simd.Accumulate(sums, sums[n:], moved.Pix, ones, tone)
 		}
 	}
 }
@@ -64,6 +75,8 @@ func (a *average) finish(total *rounds.Sum) {
 	if total.Planes[averageKey("colour", 0, 0)] != nil {
 		channels = 3
 	}
+	count := max(total.Number("toned"), 1)
+	gain, offset := float32(math.Exp(total.Number("log gain")/count)), float32(total.Number("toned offset")/count)
 	for when, means := range []*[]*raster.Grid{&a.Before, &a.After} {
 		for k := range channels {
 			sums := total.Plane(averageKey("gray", when, 0), 2*e.Len())
@@ -73,7 +86,7 @@ func (a *average) finish(total *rounds.Sum) {
 				simd.AddScaled(sums, 1, gray)
 			}
 			for i, cover := range sums[e.Len():] {
-				sums[i] /= cover
+				sums[i] = (sums[i]/cover + offset) / gain
 			}
 			*means = append(*means, &raster.Grid{Extent: e, Pix: sums[:e.Len()]})
 		}

@@ -120,7 +120,7 @@ func (e *estimator) visit(im *register.Image, items item.Collection, i int, m *m
 		return err
 	}
 	if e.Phase == averaging {
-		e.Average.add(&e.Source, picture, warp.Transform{Matrix: e.Placed[i].Transform}, sum)
+		e.Average.add(&e.Source, picture, warp.Transform{Matrix: e.Placed[i].Transform}, m.Look, sum)
 		return nil
 	}
 	m.Size = e.Source.geometry(picture)

@@ -64,7 +64,7 @@ type record struct {
 	pose, home group.Transform
 	register.Quality
 	uncertainty float64
-	rivalled bool
+	rivalled    bool
 }
 
 const recordLen = 5 + 2*15

@@ -229,7 +229,7 @@ func (w *warper) finish(ctx context.Context, chunk rounds.Chunk, fits []flow.Fit
 		if err != nil {
 			return err
 		} else if picture != nil {
-			w.Average.add(&w.Source, picture, warp.Transform{Matrix: m.Matrix, Field: fit.Field}, sum)
+			w.Average.add(&w.Source, picture, warp.Transform{Matrix: m.Matrix, Field: fit.Field}, m.Look, sum)
 		}
 	}
 	return nil

@@ -16,12 +16,14 @@ import (
 type warpModel struct {
 	style  warpStyle
 	period warpPeriod
+	camera bool // what is fixed to the camera was taken out of the items
 }
 
 // warpSettings is its part of the manifest.
 type warpSettings struct {
 	Unlike   bool   `json:"unlike"`
 	Contrast bool   `json:"local_correlation"`
+	Camera   bool   `json:"camera"`
 	Cells    [3]int `json:"cells"`
 	Levels   []int  `json:"levels"` // of the templates, from coarse to fine
 }
@@ -31,7 +33,7 @@ func (m *warpModel) encode(arrays map[string]archive.Array) *warpSettings {
 	if m == nil {
 		return nil
 	}
-	s := &warpSettings{Unlike: m.style.Unlike, Contrast: m.style.Contrast, Cells: m.style.Lattice.Cells}
+	s := &warpSettings{Unlike: m.style.Unlike, Contrast: m.style.Contrast, Camera: m.camera, Cells: m.style.Lattice.Cells}
 	for _, t := range m.period.Templates {
 		s.Levels = append(s.Levels, t.First)
 		arrays[fmt.Sprint("warp_mean_", t.First)] = arrayOf(t.Channels[0].Pix, shapeOf(t.Weight.Extent)...)
@@ -53,7 +55,7 @@ func (s *warpSettings) decode(arrays map[string]archive.Array, frame raster.Exte
 	if lattice.Validate() != nil || len(s.Levels) == 0 || slices.Max(s.Levels) > 20 || min(frame.W, frame.H) < flow.FewestVoxels {
 		return nil, errors.New("damaged: the settings of its warps are out of range")
 	}
-	m, stored := &warpModel{style: warpStyle{s.Unlike, s.Contrast, lattice}}, storedArrays{arrays: arrays}
+	m, stored := &warpModel{style: warpStyle{s.Unlike, s.Contrast, lattice}, camera: s.Camera}, storedArrays{arrays: arrays}
 	for _, l := range s.Levels {
 		e := frame.Level(l)
 		if l < 0 || l >= finer || e.Dim() != frame.Dim() {

@@ -44,7 +44,6 @@ func (w *warper) Reduce(total *rounds.Sum) error {
 	if fitted := total.Number("fitted"); fitted > 0 {
 		w.Prior, w.Fitted, w.InLevel = w.Prior.Learn(total.Vector("evidence", flow.EvidenceLen)), w.Fitted+1, w.InLevel+1
 		moved, uncertainty := math.Sqrt(total.Number("moved")/fitted), math.Sqrt(total.Number("uncertainty")/fitted)
-		trace("warp round %d %v level %d moved %.3f unc %.3f dev %.3f noise %.2f", w.Round, w.Style, w.Level, moved, uncertainty, w.bending(), w.Prior.Noise)
 		if !w.Style.Contrast && !w.Joining && w.Prior.Noise > colouredNoise {
 			size := w.Frame.Size()
 			w.restart(w.Varied && w.bending() > unlikeBending*float64(slices.Max(size[:])), true)

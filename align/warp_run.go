@@ -1,10 +1,12 @@
 package align
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
 
+	"github.com/congeal/congeal/group"
 	"github.com/congeal/congeal/item"
 	"github.com/congeal/congeal/register"
 	"github.com/congeal/congeal/register/flow"
@@ -46,6 +48,9 @@ func newWarper(e *estimator, r *Result, members []member, o Options) *warper {
 	if len(w.Periods) == 0 {
 		return nil
 	}
+	if o.Model == nil && !w.drifts(r.LocalMotion()) || o.Model != nil && !o.Model.warps.camera {
+		w.Source.Camera = nil
+	}
 	w.Finest = register.LevelFor(w.Frame, mostWarpCells/len(w.Periods))
 	if w.restart(false, false); o.Model != nil {
 		m := o.Model.warps
@@ -53,6 +58,23 @@ func newWarper(e *estimator, r *Result, members []member, o Options) *warper {
 		w.Prior, w.Level = flow.PriorFor(m.style.Lattice, w.Frame, m.style.Unlike), w.Finest
 	}
 	return w
+}
+
+// drifts reports whether the items move as a whole by enough to tell the camera from the scene.
+// If they only bend in place, the scene's own mean passes for a pattern on the camera.
+func (w *warper) drifts(localMotion float64) bool {
+	const leastDrift, leastRatio = 2, 3 // pixels, and times the local motion
+	var (
+		first     group.Transform
+		distances []float64
+	)
+	for _, m := range w.Members {
+		if !m.Look.Blank() {
+			first = cmp.Or(first, m.Matrix)
+			distances = append(distances, register.Frame{Extent: w.Frame}.Distance(first, m.Matrix))
+		}
+	}
+	return median(distances) > max(leastDrift, leastRatio*localMotion)
 }
 
 // addWarps runs the rounds of warps, and brings the result up to date with them.
@@ -94,7 +116,7 @@ func (r *Result) addWarps(ctx context.Context, e *estimator, members []member, i
 		r.Stop = RoundLimit
 	}
 	if r.setMeans(w.Average); r.Model != nil && !w.Joining {
-		r.Model.warps = &warpModel{w.Style, w.Periods[len(w.Periods)-1]}
+		r.Model.warps = &warpModel{w.Style, w.Periods[len(w.Periods)-1], w.Source.Camera != nil}
 	}
 	return nil
 }
