@@ -2,6 +2,10 @@
 // prints their errors, and draws the counterparts of its figures 7 to 10.
 //
 //	go run ./experiments/bags -o figures -face FOLDER -people FOLDER
+//
+// Given sets of photographs as arguments, it prints only their errors over eigenfaces'.
+//
+//	go run ./experiments/bags Al_Gore orl 'imm_frontal/01_*.jpg'
 package main
 
 import (
@@ -43,8 +47,11 @@ func run(ctx context.Context, args []string, table io.Writer) error {
 	labels := flags.String("labels", "", "their labels, as an IDX file")
 	face := flags.String("face", "", "a folder or stack of pictures of one face")
 	people := flags.String("people", "", "a folder with a folder of pictures for each person")
-	if err := flags.Parse(args); err != nil || flags.NArg() > 0 {
-		return errors.New("give the data with -digits, -face and -people")
+	if err := flags.Parse(args); err != nil {
+		return err
+	}
+	if flags.NArg() > 0 {
+		return lab{ctx: ctx, random: rand.New(rand.NewPCG(*seed, 0)), table: table}.ratios(flags.Args())
 	}
 	out, err := output.Folder(*target, output.Options{Force: *force})
 	if err != nil {

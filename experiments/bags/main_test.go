@@ -39,4 +39,8 @@ func TestAllFiguresAreDrawn(t *testing.T) {
 	if figures, _ := filepath.Glob("figures/figure*.png"); len(figures) != 4 || strings.Count(table.String(), "smooth flow") != 2 {
 		t.Errorf("the figures are %v, and the table is\n%s", figures, &table)
 	}
+	table.Reset()
+	if err := run(t.Context(), []string{"face.npy", "people"}, &table); err != nil || strings.Count(table.String(), "of eigenfaces' error") != 2 {
+		t.Errorf("%v, and the ratios are\n%s", err, &table)
+	}
 }

@@ -115,8 +115,8 @@ func (t *trial) extrapolate(change []float64, saving float64) {
 // carries momentum from one call to the next.
 func (b *Basis) Learn(lesson Lesson, velocity []float32) {
 	const rate, momentum = 0.55, 0.45
-	// The more that is left unexplained, the more of a mode's fine detail is chance.
-	smoothing := float32(min(5*lesson.Error, 0.4))
+	// The more that is left unexplained, the more of a mode's fine detail is chance, in colour and in motion.
+	smoothing, stiffness := float32(min(5*lesson.Error, 0.6)), float32(min(max(0.13*lesson.Error, 0.007), 0.05))
 	a := borrow()
 	defer a.release()
 	rows, count := b.Modes()+1, float32(lesson.Moments[0])
@@ -126,7 +126,7 @@ func (b *Basis) Learn(lesson Lesson, velocity []float32) {
 		simd.Scale(tensor.Data, 1/count)
 		for k := range rows {
 			change, row := b.Sheet(step.Row(k), f), b.Sheet(b.Row(k), f)
-			smoothStep(change.Shift(), row.Shift(), tensor)
+			smoothStep(change.Shift(), row.Shift(), tensor, stiffness)
 			if k > 0 {
 				used := a.used
 				simd.AddScaled(change.Colour().Data, smoothing, a.mix(1, a.blur(row.Colour(), 1), -1, row.Colour()).Data)
@@ -139,8 +139,8 @@ func (b *Basis) Learn(lesson Lesson, velocity []float32) {
 }
 
 // smoothStep turns the pull on a displacement into a smooth step for it, in place.
-func smoothStep(pull, shift, tensor Stack) {
-	const stiffness, damping, sweeps = 0.008, 0.002, 12
+func smoothStep(pull, shift, tensor Stack, stiffness float32) {
+	const damping, sweeps = 0.002, 12
 	a := borrow()
 	defer a.release()
 	system, before := a.like(tensor, systemPlanes), a.halve(shift)

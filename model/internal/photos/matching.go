@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	matchingRounds = 4
+	matchingRounds = 3
 	// positionShare is the variance of position over that of colour, once they are weighted.
 	// The error hardly depends on it, and above 1 the leading modes are the ones that move.
 	positionShare = 3

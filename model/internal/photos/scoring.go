@@ -44,7 +44,7 @@ func (p *measuring) Step(ctx context.Context, f *core.Fit, c core.Chunk, sum *ro
 			probes := slices.Concat(s.Scores, []float64{1})
 			s.Scores = make([]float64, model.Rank())
 			simd.MulAdd(s.Scores, f.Notes[whitenNote], probes, model.Rank(), len(probes), 1)
-			s.Fit = readied(model).pyramid[0].Refine(s.subject(), s.Fit, flow.Search{Steps: 3, Pose: model.Pose, Prior: scorePrior})
+			s.Fit = readied(model).pyramid[0].Refine(s.subject(), s.Fit, flow.Search{Steps: 2, Pose: model.Pose, Prior: scorePrior})
 			m.Fitted = s.fitted(model, g, s.pins(f.Notes[marksNote], f.Options.Landmarks[i]))
 			s.addDrawing(model, g, sum)
 			s.Pictures = nil

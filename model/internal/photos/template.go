@@ -110,10 +110,10 @@ func (s *source) sighting(g *grid) *sighting {
 
 // place poses a source, and sets its verdict.
 func (t *template) place(m *core.Model, g *grid, s *source) {
-	const slack = 1.5 // times what the usual item lacks in likeness
+	const slack, noise = 1.5, 0.03 // times what the usual item lacks in likeness, and a little more
 	seen := s.sighting(g)
 	// Among items that are much alike, one that fits about as well as the rest needs no search.
-	if t.fit(seen); t.usual < beyondChance || seen.likeness < max(1-slack*(1-t.usual), beyondChance) {
+	if t.fit(seen); t.usual < beyondChance || seen.likeness < max(1-slack*(1-t.usual)-noise, beyondChance) {
 		t.searchAll(seen)
 	}
 	if s.Pose, s.Verdict = flow.Halved(seen.pose, -g.posingLevel()), seen.verdict(t.usual); m.Flag(photoNoObject) {
