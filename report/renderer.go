@@ -31,7 +31,7 @@ type mode struct {
 
 // newRenderer returns the renderer for a kind of model.
 func newRenderer(p *page, m *model.Model) renderer {
-	if !slices.Contains([]model.Kind{model.Points, model.Outline, model.Surface}, m.Kind) {
+	if !slices.Contains([]model.Kind{model.Points, model.Landmarks, model.Outline, model.Surface}, m.Kind) {
 		return imageRenderer{m}
 	}
 	return newShapeRenderer(p, m)
