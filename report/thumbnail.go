@@ -24,20 +24,25 @@ type thumbnailFunc func(i int, it item.Item, side int) ([]figure, error)
 // addThumbnails draws the flagged items, the worst of the others and an even sample of the rest: as
 // many as the bounds allow, judging by the first few. An unreadable item gets no picture.
 func (p *page) addThumbnails(ctx context.Context, items item.Collection, draw thumbnailFunc) error {
+	budget, few, filmed := p.drawingBytes, fewestPictured/2, len(p.Thumbnails)
+	if p.Space != nil {
+		budget, few = 2*budget/3, 2*few/3 // unlike pixels, points are not compressed
+	}
+	drawn := func(i int32) bool { return p.Thumbnails[int(i)] != nil }
 	ranked := p.where(func(i int) bool { return p.statuses[i] != item.Unreadable })
-	leading := slices.Clone(ranked[:min(len(ranked), fewestPictured/2)])
+	leading := slices.Clone(ranked[:min(len(ranked), few)])
 	for _, f := range p.Findings {
-		leading = append(leading, f.Named()...)
+		leading = append(leading, slices.DeleteFunc(slices.Clone(f.Named()), func(i int32) bool { return p.Flags[i] == "" })...)
 	}
 	if _, err := p.drawThumbnails(ctx, items, leading, thumbnailSide, draw); err != nil {
 		return err
 	}
-	rest := slices.DeleteFunc(slices.Clone(ranked), func(i int32) bool { return p.Thumbnails[int(i)] != nil })
-	each, err := p.drawThumbnails(ctx, items, thinned(rest, fewestPictured/2), p.sampleSide, draw)
+	each, err := p.drawThumbnails(ctx, items, thinned(slices.DeleteFunc(slices.Clone(ranked), drawn), few), p.sampleSide, draw)
 	if err != nil {
 		return err
 	}
-	affordable := p.drawingBytes / max(each.written, 1)
+
+	affordable := budget / max(each.written, 1)
 	count, side := min(affordable, readingBytes/max(each.read, 1), mostPictured), p.sampleSide
 	flagged := min(len(slices.DeleteFunc(slices.Clone(ranked), func(i int32) bool { return p.Flags[i] == "" })), mostPictured)
 	worst := min(max(count/2, flagged), len(ranked))
@@ -46,7 +51,11 @@ func (p *page) addThumbnails(ctx context.Context, items item.Collection, draw th
 	} else if worst > affordable {
 		side = max(int(float64(side)*math.Sqrt(float64(affordable)/float64(worst))), losslessSide+1)
 	}
-	_, err = p.drawThumbnails(ctx, items, slices.Concat(ranked[:worst], thinned(ranked[worst:], max(count-worst, 0))), side, draw)
+	if _, err := p.drawThumbnails(ctx, items, ranked[:worst], side, draw); err != nil {
+		return err
+	}
+	left := max(count-(len(p.Thumbnails)-filmed), 0)
+	_, err = p.drawThumbnails(ctx, items, thinned(slices.DeleteFunc(ranked, drawn), left), side, draw)
 	return err
 }
 
