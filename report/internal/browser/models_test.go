@@ -81,13 +81,14 @@ func TestEveryKindOfModel(t *testing.T) {
 		items   item.List
 		options model.Options
 	}{
-		"ink":     {slices.Concat(sample.Threes()[:6], blank), model.Options{}},
-		"surface": {family(hill), model.Options{Points: 100}},
-		"outline": {family(leaf), model.Options{}},
-		"plane":   {family(cloud(2)), model.Options{Kind: model.Points}},
-		"5-D":     {family(cloud(5)), model.Options{Kind: model.Points}},
-		"photo":   {family(photograph), model.Options{Kind: model.Photo}},
-		"pixels":  {family(photograph), model.Options{Kind: model.Pixels, Points: 100}},
+		"ink":       {slices.Concat(sample.Threes()[:6], blank), model.Options{}},
+		"surface":   {family(hill), model.Options{Points: 100}},
+		"outline":   {family(leaf), model.Options{}},
+		"plane":     {family(cloud(2)), model.Options{Kind: model.Points}},
+		"5-D":       {family(cloud(5)), model.Options{Kind: model.Points}},
+		"landmarks": {family(cloud(3)), model.Options{Kind: model.Landmarks}},
+		"photo":     {family(photograph), model.Options{Kind: model.Photo}},
+		"pixels":    {family(photograph), model.Options{Kind: model.Pixels, Points: 100}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			result := fit(t, c.items, c.options)
