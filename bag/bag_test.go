@@ -25,18 +25,6 @@ func ring(paper, ink float32) *raster.Plane {
 	return p
 }
 
-func TestInkIsTheSameInEitherPolarity(t *testing.T) {
-	for _, levels := range [][2]float32{{0, 255}, {255, 0}, {3000, 1000}} {
-		ink := bag.Ink(raster.FromPlanes(raster.Uint16, ring(levels[0], levels[1])))
-		if !slices.Equal(ink.Pix, ring(0, 1).Pix) || ink.Paper != float64(levels[0]) || ink.Clarity != 1 {
-			t.Errorf("levels %v: paper %v, ink %v, clarity %v", levels, ink.Paper, ink.Ink, ink.Clarity)
-		}
-	}
-	if !bag.Ink(raster.FromPlanes(raster.Uint8, ring(7, 7))).Blank() {
-		t.Error("a uniform image has ink")
-	}
-}
-
 func TestFromInkIsEvenAndDrawsBack(t *testing.T) {
 	ink := ring(0, 1)
 	for _, n := range []int{100, 257, 2000} {

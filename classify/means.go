@@ -118,7 +118,7 @@ func carried(m *mesh.Mesh, from, to bag.Bag) *mesh.Mesh {
 		for _, n := range near {
 			weight := math.Pow(near[len(near)-1].Squared-n.Squared, 2)
 			for d := range shift {
-				shift[d] += weight * (to.At(int(n.Index))[d] - from.At(int(n.Index))[d])
+				shift[d] += weight * (to.At(n.Index)[d] - from.At(n.Index)[d])
 			}
 			total += weight
 		}

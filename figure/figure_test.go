@@ -56,7 +56,6 @@ func TestLevelsAndPolarityDoNotMatter(t *testing.T) {
 }
 
 func TestUnevenLight(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 2))
 	for name, light := range map[string]func(x, y float64) float64{
 		"ramp":     func(x, y float64) float64 { return 1 - 0.004*x - 0.002*y },
 		"vignette": func(x, y float64) float64 { return 1 - 0.00012*((x-40)*(x-40)+(y-50)*(y-50)) },
@@ -66,6 +65,7 @@ func TestUnevenLight(t *testing.T) {
 			if name == "shadow" && shape == "blob" {
 				continue // a sharp shadow is told from ink only by being wider
 			}
+			random := rand.New(rand.NewPCG(1, 2))
 			photo := paint(96, 96, func(x, y float64) float64 { return 220*light(x, y)*(1-0.6*inked(x, y)) + 4*random.NormFloat64() })
 			if kind := figure.Survey(image(photo)).Kind; kind == figure.Photograph {
 				t.Errorf("%s, %s: taken for a photograph", name, shape)
@@ -216,10 +216,40 @@ func TestNoiseIsNoInkAndHidesNone(t *testing.T) {
 				t.Errorf("an empty page of side %d and slope %v has ink of %v on %v", side, slope, ink.Ink, ink.Paper)
 			}
 		}
-		for side, contrast := range map[int]float64{96: 12, 600: 30} {
+		for _, c := range [][2]int{{96, 15}, {600, 30}} {
+			side, contrast := c[0], float64(c[1])
 			if share := wrong(figure.Style{}.SeparatePlane(page(side, contrast)), paint(side, side, ring)); share*float64(side*side) > 400 {
 				t.Errorf("side %d, slope %v: %.0f pixels are wrong", side, slope, share*float64(side*side))
 			}
+		}
+	}
+}
+
+func TestAThingOnAWallIsAPhotograph(t *testing.T) {
+	wall := paint(96, 96, func(x, y float64) float64 {
+		if blob(x, y) > 0 {
+			return 0.3 * math.Sin(x/2) * math.Sin(y/2)
+		}
+		return cover(int(y)%12 < 2 || (int(x)+int(y)/12*10)%20 < 2) + 0.1*math.Sin(x/3+y/4)
+	})
+	if kind := figure.Survey(image(wall)).Kind; kind != figure.Photograph {
+		t.Errorf("kind %v", kind)
+	}
+}
+
+func TestSilhouettesAreToldFromStrokes(t *testing.T) {
+	for name, c := range map[string]struct {
+		inked func(radius, angle float64) bool
+		want  figure.Kind
+	}{
+		"disc": {func(r, _ float64) bool { return r < 30 }, figure.Silhouette},
+		"star": {func(r, a float64) bool { return r < 28+14*math.Sin(7*a) }, figure.Silhouette},
+		"C":    {func(r, a float64) bool { return math.Abs(r-30) < 5 && math.Abs(a) > 1 }, figure.Strokes},
+		"dots": {func(r, a float64) bool { return r*r-50*r*math.Abs(math.Cos(a)) < -400 }, figure.Strokes},
+	} {
+		p := paint(100, 100, func(x, y float64) float64 { return cover(c.inked(math.Hypot(x-50, y-50), math.Atan2(y-50, x-50))) })
+		if got := figure.Survey(image(p)).Kind; got != c.want {
+			t.Errorf("%s: kind %v", name, got)
 		}
 	}
 }

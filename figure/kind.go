@@ -19,6 +19,9 @@ func hasTones(p *raster.Plane, g ground) bool {
 		// this share of the contrast, white noise apart, is a scene. Ink has fewer dips than this
 		// for each return to the paper: they are where strokes meet, or where a pencil skips.
 		roughPaper, mostDips = 0.12, 0.9
+		// Even a tight crop seldom meets the border more often than the first of these. The second is
+		// a pattern that runs on past the frame, such as a wall's, for which half the evidence is enough.
+		fewContacts, manyContacts = 8, 20
 	)
 	contrast := g.ink - g.paper
 	noise, grain := g.noise/math.Abs(contrast), min(g.noise, g.grain(p))/math.Abs(contrast)
@@ -62,7 +65,34 @@ func hasTones(p *raster.Plane, g ground) bool {
 	for x := 0; x < p.W; x += p.W/lines + 1 {
 		follow(x, p.W, p.H)
 	}
-	return math.Sqrt(noise*noise-grain*grain)/roughPaper+dips/max(returns, 1)/mostDips > 1
+	pattern := min(float64(max(contacts(p, g)-fewContacts, 0))/(manyContacts-fewContacts), 1)
+	return (1+pattern)*(math.Sqrt(noise*noise-grain*grain)/roughPaper+dips/max(returns, 1)/mostDips) > 1
+}
+
+// contacts counts the places at which ink meets the border.
+func contacts(p *raster.Plane, g ground) (n int) {
+	inked := false
+	visit := func(x, y int) {
+		// The gap between the two levels keeps noise from splitting a contact.
+		if share := (float64(p.Pix[y*p.W+x]) - g.paper) / (g.ink - g.paper); !inked && share > 0.6 {
+			inked, n = true, n+1
+		} else if share < 0.2 {
+			inked = false
+		}
+	}
+	for x := range p.W {
+		visit(x, 0)
+	}
+	for y := range p.H {
+		visit(p.W-1, y)
+	}
+	for x := range p.W {
+		visit(p.W-1-x, p.H-1)
+	}
+	for y := range p.H {
+		visit(0, p.H-1-y)
+	}
+	return n
 }
 
 // isSolid reports whether ink is one filled shape, rather than strokes: these are thin,

@@ -9,6 +9,7 @@ import (
 
 	"github.com/congeal/congeal/bag"
 	"github.com/congeal/congeal/experiments/internal/data"
+	"github.com/congeal/congeal/figure"
 	"github.com/congeal/congeal/group"
 	"github.com/congeal/congeal/internal/baseline"
 	"github.com/congeal/congeal/item"
@@ -33,7 +34,7 @@ func (l lab) digits(path, labelPath string) error {
 		return fmt.Errorf("the digits need %d threes and as many nines", digitsEach)
 	}
 	for i := range 2 * digitsEach {
-		bags = append(bags, bag.FromInk(bag.Ink(images[chosen[3+i%2*6][i/2]]).Plane, digitPoints))
+		bags = append(bags, bag.FromInk(figure.Style{}.Separate(images[chosen[3+i%2*6][i/2]]).Plane, digitPoints))
 	}
 	result, err := model.Fit(l.ctx, item.Bags(bags...), model.Options{Exact: true, Pose: group.None, Modes: digitModes})
 	if err != nil {

@@ -86,33 +86,6 @@ func smoothed(values []complex128, closed bool, passes int) []complex128 {
 	return now
 }
 
-// IsSilhouette reports whether the ink is one filled shape, which its edge
-// describes, rather than strokes: these are thin, and about as wide everywhere.
-func IsSilhouette(ink *raster.Plane) bool {
-	const thinnest = 5 // pixels
-	edge := Through(Trace(ink), true)
-	if edge == nil {
-		return false
-	}
-	var inked []int32
-	for i, v := range ink.Pix {
-		if v > 0.5 {
-			inked = append(inked, int32(i))
-		}
-	}
-	enclosed, even := math.Abs(area(edge.Points)), edge.Even(200)
-	width := 2 * enclosed / edge.Length // that of a stroke
-	if fill := float64(len(inked)) / enclosed; fill < 0.93 || fill > 1.15 || width < thinnest {
-		return false
-	}
-	var deepest float64
-	for k := 0; k < len(inked); k += len(inked)/1000 | 1 {
-		_, _, depth := ClosestSide(even, complex(float64(int(inked[k])%ink.W), float64(int(inked[k])/ink.W)))
-		deepest = max(deepest, depth)
-	}
-	return width > 0.55*Bag(even).Radius(2) || 2*deepest > 1.7*width
-}
-
 // Fill returns the share of each pixel that lies inside the polygon.
 func Fill(polygon []complex128, w, h int) *raster.Plane {
 	const lines = 4 // through each row of pixels

@@ -18,16 +18,6 @@ func polar(n int, radius func(angle float64) float64) (points []complex128) {
 	return points
 }
 
-func paint(inked func(p complex128) bool) *raster.Plane {
-	plane := raster.NewPlane(100, 100)
-	for i := range plane.Pix {
-		if inked(complex(float64(i%100-50), float64(i/100-50))) {
-			plane.Pix[i] = 1
-		}
-	}
-	return plane
-}
-
 func TestInOrder(t *testing.T) {
 	loop := polar(80, func(a float64) float64 { return 30 + 8*math.Sin(3*a) })
 	shuffled, rows := slices.Clone(loop), []complex128{}
@@ -56,23 +46,6 @@ func TestTraceUndoesFill(t *testing.T) {
 	}
 	if len(edge) < 200 || Trace(raster.NewPlane(3, 3)) != nil {
 		t.Errorf("%d points on the circle, or some on blank paper", len(edge))
-	}
-}
-
-func TestIsSilhouette(t *testing.T) {
-	for name, c := range map[string]struct {
-		inked func(p complex128) bool
-		want  bool
-	}{
-		"disc": {func(p complex128) bool { return cmplx.Abs(p) < 30 }, true},
-		"star": {func(p complex128) bool { return cmplx.Abs(p) < 28+14*math.Sin(7*cmplx.Phase(p)) }, true},
-		"O":    {func(p complex128) bool { return math.Abs(cmplx.Abs(p)-30) < 5 }, false},
-		"C":    {func(p complex128) bool { return math.Abs(cmplx.Abs(p)-30) < 5 && real(p) < 15 }, false},
-		"dots": {func(p complex128) bool { return cmplx.Abs(complex(math.Abs(real(p))-25, imag(p))) < 15 }, false},
-	} {
-		if got := IsSilhouette(paint(c.inked)); got != c.want {
-			t.Errorf("%s: got %v", name, got)
-		}
 	}
 }
 
