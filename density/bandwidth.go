@@ -47,15 +47,13 @@ func (e *Estimate) crossValidate(ctx context.Context, progress rounds.Progress) 
 		if freeShift {
 			change = max(change, step(&o.ShiftBandwidth, math.Sqrt(shift/2), shiftBandwidthFloor, maxEntry))
 		}
-		if sweep == 0 {
-			e.plantTree()
-		}
 		all := min(maxHeldOut, len(e.samples))
 		if change < settled && heldOut == all {
 			break
 		}
-		if change < settled || sweep == maxSweeps/2 {
+		if heldOut < all && (change < settled || sweep == maxSweeps/2) {
 			heldOut = all
+			e.plantTree()
 		}
 		progress.Report("choosing the bandwidth", sweep+1, maxSweeps)
 	}

@@ -51,8 +51,8 @@ type Options struct {
 	// MaxSamples, unless 0, bounds how many of the transforms carry a kernel. They are
 	// spread evenly through the list.
 	MaxSamples int
-	// Exact sums every kernel, in a time that grows with the square of their number. Otherwise, past 4,096
-	// kernels, those that matter least are sampled, and a log density is off by about [SampledError].
+	// Exact sums every kernel, in a time that grows with the square of their number. Otherwise, where it saves
+	// half the time, the kernels that matter least are sampled, and a log density is off by about [SampledError].
 	Exact bool
 }
 
@@ -90,6 +90,7 @@ type Estimate struct {
 	options    Options // with defaults and bandwidths filled in
 	transforms []group.Transform
 	samples    []pose // the transforms that carry a kernel
+	runs       []run  // the same, for summing
 	tree       *tree  // nil if every kernel is summed
 	logNorm    float64
 }
@@ -108,6 +109,9 @@ func Fit(ctx context.Context, transforms []group.Transform, o Options, progress 
 	e := &Estimate{options: o, transforms: transforms}
 	for _, row := range spread(len(transforms), cmp.Or(o.MaxSamples, len(transforms))) {
 		e.samples = append(e.samples, e.newPose(transforms[row], row))
+	}
+	for samples := range slices.Chunk(e.samples, runLength) {
+		e.runs = append(e.runs, newRun(samples))
 	}
 	if err := e.crossValidate(ctx, progress); err != nil {
 		return nil, err

@@ -8,11 +8,9 @@ import (
 const (
 	// surveyDoubt bounds the relative error that a survey expects of itself. Its model of the
 	// cells is cautious: the error that tests then measure is SampledError or less.
-	surveyDoubt = 0.1
-	// firstEffort is how many kernels a survey works out in opening cells, before it first looks at its error.
-	firstEffort = 192
-	// cellDraws is how many samples stand for a cell that has not been opened.
-	cellDraws = 16
+	surveyDoubt = 0.15
+	// firstOpenings is how many cells a survey opens before it first looks at its error.
+	firstOpenings = 16
 	// cellSpread is a cell's squared radius over the variance, on one axis, of the Gaussian that stands for it.
 	cellSpread = 10
 	// maxThinning bounds how much a wide cell is taken to thin its samples out, for they may lie in heaps.
@@ -64,17 +62,22 @@ func (h *leads) pop() lead {
 
 // survey estimates the sum of all kernels at a pose by stratified sampling. It opens the cells in most doubt
 // first, down to single kernels, until a few draws from each of the rest would leave little error.
-func (t *tree) survey(k kernel, at *pose) kernelSum {
-	exact, unopened := newKernelSum(), spareLeads.Get().(*leads)
+func (t *tree) survey(exact kernelSum, space *gapSpace) kernelSum {
+	unopened := spareLeads.Get().(*leads)
 	defer spareLeads.Put(unopened)
 	*unopened = append((*unopened)[:0], lead{cell: &t.cells[0]})
 	logTotal := math.Inf(1)
-	for effort := firstEffort; ; effort += effort / 3 {
-		t.open(k, at, unopened, &exact, effort)
+	for openings := firstOpenings; ; openings += openings / 4 {
+		t.open(unopened, &exact, openings, space)
 		if unopened.inDoubt(logTotal) {
 			continue
 		}
-		sum := t.draw(k, at, *unopened, exact)
+		sum, floor := exact, exact.log()-surveyDepth
+		for _, l := range *unopened {
+			if c := l.cell; l.mass >= floor {
+				sum.add(&c.drawn, float64(c.to-c.from)/float64(len(c.drawn.samples)), space)
+			}
+		}
 		if logTotal = sum.log(); !unopened.inDoubt(logTotal) {
 			return sum
 		}
@@ -82,34 +85,18 @@ func (t *tree) survey(k kernel, at *pose) kernelSum {
 }
 
 // open replaces the first leads by their halves, or if they are leaves adds their kernels to the sum.
-func (t *tree) open(k kernel, at *pose, unopened *leads, sum *kernelSum, effort int) {
-	for effort > 0 && len(*unopened) > 0 {
+func (t *tree) open(unopened *leads, sum *kernelSum, count int, space *gapSpace) {
+	for ; count > 0 && len(*unopened) > 0; count-- {
 		switch l := unopened.pop(); {
 		case l.mass < sum.peak-surveyDepth:
 		case l.cell.halves == 0:
-			sum.add(k, at, t.samples[l.cell.from:l.cell.to], 1, 1)
-			effort -= int(l.cell.to - l.cell.from)
+			sum.add(&l.cell.drawn, 1, space)
 		default:
-			unopened.push(t.cells[l.cell.halves].leadFrom(k, at))
-			unopened.push(t.cells[l.cell.halves+1].leadFrom(k, at))
-			effort -= 2
+			sum.effort += openingEffort
+			unopened.push(t.cells[l.cell.halves].leadFrom(sum.kernel, sum.at))
+			unopened.push(t.cells[l.cell.halves+1].leadFrom(sum.kernel, sum.at))
 		}
 	}
-}
-
-// draw returns the sum with an estimate for the unopened cells, from samples evenly spaced through each.
-func (t *tree) draw(k kernel, at *pose, unopened leads, sum kernelSum) kernelSum {
-	floor := sum.log() - surveyDepth
-	for _, l := range unopened {
-		if l.mass >= floor {
-			samples := t.samples[l.cell.from:l.cell.to]
-			stride := (len(samples) + cellDraws - 1) / cellDraws
-			first := int(l.cell.from) / len(samples) % stride // differs between neighbours, so that their errors cancel
-			drawn := (len(samples) - first + stride - 1) / stride
-			sum.add(k, at, samples[first:], stride, float64(len(samples))/float64(drawn))
-		}
-	}
-	return sum
 }
 
 // inDoubt reports whether draws from these cells would leave too much error in a sum of the given logarithm.
@@ -117,10 +104,11 @@ func (h *leads) inDoubt(logTotal float64) bool {
 	variance := 0.0
 	for _, l := range *h {
 		switch below := 2 * (logTotal - l.doubt); {
+		case l.cell.halves == 0: // its draws are all that it has
 		case !(below >= 0):
 			return true
 		case below < negligible:
-			variance += decay(below) / cellDraws
+			variance += math.Exp(-below) / runLength
 		}
 	}
 	return variance > surveyDoubt*surveyDoubt

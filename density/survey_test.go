@@ -64,9 +64,10 @@ func TestSurveysAreNearTheWholeSum(t *testing.T) {
 		linear, shift := fit(t, transforms, o).Bandwidths()
 		o.MaxSamples, o.Bandwidth, o.ShiftBandwidth = 0, 0.7*linear, 0.7*shift
 		e := fit(t, transforms, o)
+		e.tree = e.newTree() // whether or not it pays at this size
 		rms, worst := surveyErrors(e, 100)
 		t.Logf("%s: %.3f nats, at worst %.3f", c.name, rms, worst)
-		if !e.Sampled() || !(rms < SampledError && worst < 0.2) {
+		if !(rms < SampledError && worst < 0.2) {
 			t.Errorf("%s: off by %.3f nats, and at worst by %.3f", c.name, rms, worst)
 		}
 	}
@@ -80,6 +81,7 @@ func TestASurveyIgnoresAChangeOfModel(t *testing.T) {
 	}
 	o := Options{Bandwidth: 0.05, Shift: true, ShiftBandwidth: 0.5}
 	a, b := fit(t, before, o), fit(t, after, o)
+	a.tree, b.tree = a.newTree(), b.newTree()
 	for i := range 50 {
 		near(t, "the log density", b.LogDensity(after[i]), a.LogDensity(before[i]), 1e-6)
 	}
@@ -89,10 +91,13 @@ func TestSamplingLeavesTheBandwidthAsItWas(t *testing.T) {
 	if testing.Short() {
 		t.Skip("sums millions of kernels")
 	}
-	transforms := crowds[0].of(4200)
-	sampled, _ := fit(t, transforms, Options{}).Bandwidths()
-	exact := fit(t, transforms, Options{Exact: true})
-	if whole, _ := exact.Bandwidths(); exact.Sampled() || math.Abs(sampled/whole-1) > 0.02 {
+	movie := crowds[7]
+	transforms, quick := movie.of(9000), movie.options
+	e := fit(t, transforms, quick)
+	quick.Exact = true
+	exact := fit(t, transforms, quick)
+	_, sampled := e.Bandwidths()
+	if _, whole := exact.Bandwidths(); !e.Sampled() || exact.Sampled() || math.Abs(sampled/whole-1) > 0.02 {
 		t.Errorf("the bandwidth is %v, and from all kernels %v", sampled, whole)
 	}
 }

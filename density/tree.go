@@ -11,8 +11,6 @@ import (
 const (
 	// exactSamples is the most kernels that are always summed one by one. Sampling would save nothing.
 	exactSamples = 4096
-	// leafSamples are summed one by one, for about the cost of deciding whether to.
-	leafSamples = 32
 	// farGap stands in for the squared gap of a pair with no real logarithm: that of a half turn.
 	farGap = 2 * math.Pi * math.Pi
 )
@@ -26,6 +24,8 @@ type cell struct {
 	linear, shift float64 // the greatest squared gaps of a sample from the centre
 	from, to      int32
 	halves        int32 // the place of the first of its two halves; 0 for a leaf
+	// drawn stand for the cell until it is opened: samples evenly spaced through it, and of a leaf all.
+	drawn run
 }
 
 // A tree sorts the samples into nested cells, of which the first holds all.
@@ -34,11 +34,27 @@ type tree struct {
 	cells   []cell
 }
 
-// plantTree sorts the samples by the present bandwidths, if they are too many to sum.
+// plantTree sorts the samples by the present bandwidths, if they are many and a survey takes under half the effort of the whole sum.
 func (e *Estimate) plantTree() {
-	if len(e.samples) <= exactSamples || e.options.Exact {
+	if e.tree = nil; len(e.samples) <= exactSamples || e.options.Exact {
 		return
 	}
+	whole := e.trialEffort()
+	if e.tree = e.newTree(); 2*e.trialEffort() > whole {
+		e.tree = nil
+	}
+}
+
+// trialEffort returns the effort of the sums at a few samples. Unlike their time, it is the same on every run.
+func (e *Estimate) trialEffort() (effort int) {
+	const trials = 32
+	for _, i := range spread(len(e.samples), trials) {
+		effort += e.sumKernels(&e.samples[i]).effort
+	}
+	return effort
+}
+
+func (e *Estimate) newTree() *tree {
 	t := &tree{samples: slices.Clone(e.samples), cells: []cell{{to: int32(len(e.samples))}}}
 	k, keyed := e.kernel(), make([]keyedPose, len(t.samples))
 	for c := 0; c < len(t.cells); c++ {
@@ -46,7 +62,7 @@ func (e *Estimate) plantTree() {
 		samples := t.samples[from:to]
 		t.cells[c].centre = e.mean(samples)
 		farthest := t.cells[c].measure(k, samples)
-		if len(samples) <= leafSamples {
+		if len(samples) <= runLength {
 			continue
 		}
 		// One step of two-means turns the cut towards the cell's longest axis.
@@ -56,7 +72,15 @@ func (e *Estimate) plantTree() {
 		t.cells[c].halves = int32(len(t.cells))
 		t.cells = append(t.cells, cell{from: from, to: from + int32(half)}, cell{from: from + int32(half), to: to})
 	}
-	e.tree = t
+	for c := range t.cells {
+		samples := t.samples[t.cells[c].from:t.cells[c].to]
+		drawn := make([]pose, min(len(samples), runLength))
+		for i, place := range spread(len(samples), runLength) {
+			drawn[i] = samples[place]
+		}
+		t.cells[c].drawn = newRun(drawn)
+	}
+	return t
 }
 
 // mean returns the pose of the mean matrix, or one of the samples if they are spread so widely that it is singular.

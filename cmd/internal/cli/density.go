@@ -47,7 +47,7 @@ The density is that of the 2x2 linear part, against the Haar measure of GL+(2).`
 	flags.BoolVar(&o.Shift, "shift", false, "take in the translation too")
 	flags.Float64Var(&o.ShiftBandwidth, "shift-bandwidth", 0, "the kernel's `sigma` on the translation, in pixels (default: cross-validated); implies --shift")
 	flags.IntVar(&o.MaxSamples, "max-samples", 0, "put kernels on at most `N` of the transforms, which makes long tables quick (default: all)")
-	flags.BoolVar(&o.Exact, "exact", false, "sum every kernel, however long the table (default: past 4,096 rows, sample those that matter least)")
+	flags.BoolVar(&o.Exact, "exact", false, "sum every kernel, however long the table (default: sample those that matter least, if that halves the time)")
 	choiceFlag(cmd, &o.Kernel, "kernel", "the kernel", density.Equivariant, density.Euclidean)
 	return cmd
 }
