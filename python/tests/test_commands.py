@@ -92,6 +92,12 @@ def test_volumes():
     np.testing.assert_allclose(congeal.apply(found.transforms, volumes, axes="TZYX"), found.aligned, atol=1e-5)
 
 
+def test_warps_and_their_fields(tmp_path):
+    warped = congeal.align(MOVIE, warp=True)
+    np.testing.assert_allclose(congeal.apply(warped, MOVIE), warped.aligned, atol=1e-4)
+    assert len(list(congeal.fields(warped, tmp_path / "fields", item=[1, 4]).glob("displacement/*"))) == 2
+
+
 def test_homographies():
     tilted = congeal.align(MOVIE, transform="homography")
     np.testing.assert_array_equal(tilted.transforms[:, 2, 0], tilted.table["m20"])

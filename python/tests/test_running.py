@@ -1,5 +1,6 @@
 import gc
 import os
+import pickle
 import re
 import signal
 import sys
@@ -68,7 +69,40 @@ def test_a_notebook_gets_the_whole_report_in_a_sandbox(threes):
     parser.feed(threes._repr_html_())
     [(tag, attributes)] = tags
     assert tag == "iframe" and "allow-same-origin" not in attributes["sandbox"]
+    assert attributes["srcdoc"].index("<base ") < attributes["srcdoc"].index("<meta ")
     assert "<script" in attributes["srcdoc"] and str(threes.path) not in attributes["srcdoc"] + repr(threes)
+
+
+@pytest.mark.filterwarnings("ignore::congeal.StatusWarning")
+def test_a_result_outlives_a_change_of_folder_and_pickling(digits, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    np.save("threes.npy", digits.threes[:4])
+    found = congeal.align("threes.npy", progress=lambda *_: None)
+    monkeypatch.chdir(tmp_path.parent)
+    pickled = pickle.dumps(found)
+    del found
+    gc.collect()
+    assert pickle.loads(pickled).aligned.shape == (4, 28, 28)
+
+
+class Picture:
+    """Like a PIL image or a DataFrame, it can only be made an array."""
+
+    def __init__(self, array):
+        self.array = array
+
+    def __array__(self, dtype=None, copy=None):
+        return self.array
+
+
+@pytest.mark.filterwarnings("ignore::congeal.StatusWarning")
+def test_items_and_indices_as_python_writes_them(digits):
+    pictures = [Picture(three) for three in digits.threes[:4]]
+    np.testing.assert_allclose(congeal.align(pictures, reference=-1).transforms[-1], np.eye(3), atol=1e-9)
+    assert len(congeal.morph(pictures[0], pictures[1], frames=3)) == 3
+    marks = [[10, 8], [14, 20]]
+    pinned, free = (congeal.fit(pictures, points=40, landmarks=known) for known in ({0: marks, 2: marks}, None))
+    assert (pinned.points != free.points).any()
 
 
 def long_job(digits):
@@ -99,7 +133,7 @@ class Lazy:
     """Like an HDF5 data set, it gives up a frame at a time."""
 
     def __init__(self, array):
-        self.shape, self.array = array.shape, array
+        self.shape, self.dtype, self.array = array.shape, array.dtype, array
 
     def __getitem__(self, index):
         assert isinstance(index, int)

@@ -1,7 +1,7 @@
 """A function for each command."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -43,6 +43,8 @@ def align(items: Items, *, model: Alignment | FilePath | None = None, **options:
     paths = job.stage_items(items)
     if job.items.is_array and not options.get("results_only"):
         job.options.setdefault("stack_format", "npy")
+    if not job.items.in_memory:  # the working folder may change before they are moved
+        items = [os.path.abspath(path) for path in paths]
     moving = {name: value for name, value in options.items() if name in MOVING_OPTIONS}
     return Alignment(job.run(paths, "out"), lambda found: apply(found, items, **moving))
 
@@ -62,6 +64,19 @@ def apply(transforms: Transforms, items: Items | Columns, **options: Any) -> Any
         return load_each(job.run(arguments + paths, "moved").output)
     is_table = Path(paths[0]).suffix.lower() in {".csv", ".tsv", ".txt"}
     return read(job.run(arguments + paths, "moved.csv" if is_table else "moved.npy").output)
+
+
+def fields(transforms: Transforms, output: FilePath, *, item: str | int | Iterable[str | int] = (), **options: Any) -> Path:
+    """Writes each item's whole transform as a displacement field, for ITK, ANTs or Slicer, and returns the folder.
+
+    `item` lists the names of those to write, or with a result their indices; the default is all that are ok.
+    """
+    job = Job("fields", options | {"output": output})
+    for chosen in [item] if isinstance(item, str | int) else item:
+        if isinstance(transforms, Result) and not isinstance(chosen, str):
+            chosen = read_table(Path(transforms_file(job, "transforms", transforms)))["name"][chosen]
+        job.flag("item", str(chosen))
+    return job.run([transforms_file(job, "transforms", transforms)], "").output
 
 
 def fit(items: Items, **options: Any) -> Fit:
@@ -179,6 +194,8 @@ def read(path: Path) -> Array | Table | Path:
 
 
 def model_file(model: Model) -> str:
+    if isinstance(model, Fit) and not (model.path / "model.congeal").exists():
+        raise ValueError("this result has no model: it is from project, or its files are gone")
     return str(model.path) if isinstance(model, Fit) else os.fspath(model)
 
 

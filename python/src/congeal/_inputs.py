@@ -37,10 +37,14 @@ class Staged:
     """The file of each item, if each has its own."""
     in_memory: bool = True
     """The items came as arrays or meshes."""
+    count: int = 0
+    """How many there are, if that is known."""
 
     def name(self, index: int) -> str:
         """What the program calls an item."""
-        return self.files[index] if self.files else f"{self.paths[0]}#{index}"
+        if self.files:
+            return self.files[index]
+        return f"{self.paths[0]}#{index + self.count if index < 0 else index}"
 
     @property
     def is_array(self) -> bool:
@@ -55,8 +59,11 @@ def stage(items: Any, stem: Path, *, apart: bool = False) -> Staged:
     """Writes what is not yet in a file at the path stem, plus an extension. With apart, a list never becomes one array."""
     if is_path(items):
         return Staged([os.fspath(items)], in_memory=False)
-    if isinstance(items, Mesh) or hasattr(items, "shape"):
-        return Staged([mapped_file(items) or write_item(items, stem)])
+    if isinstance(items, Mesh):
+        return Staged([write_mesh(items, stem)])
+    if any(hasattr(items, mark) for mark in ("shape", "__array__", "__array_interface__")):
+        items = array_like(items)
+        return Staged([mapped_file(items) or write_item(items, stem)], count=next(iter(items.shape), 0))
     items = list(items)
     if not items:
         raise ValueError("there are no items")
@@ -66,14 +73,19 @@ def stage(items: Any, stem: Path, *, apart: bool = False) -> Staged:
     if any(map(is_path, items)):
         raise TypeError("give either paths or arrays, not both")
     if not any(isinstance(item, Mesh) for item in items):
-        items = [item if hasattr(item, "shape") else np.asarray(item) for item in items]
+        items = list(map(array_like, items))
         # Rows make one set of points, and like planes one stack. An item with more axes is plainer alone.
         if len({(item.shape, item.dtype) for item in items}) == 1 and len(items[0].shape) == 2 and not apart:
-            return Staged([write_stack(items, len(items), stem)])
+            return Staged([write_stack(items, len(items), stem)], count=len(items))
         if len(items[0].shape) < 2:
             return Staged([write_item(np.array(items), stem)])
     stem.mkdir()
     return Staged([str(stem)], [write_item(item, stem / str(k)) for k, item in enumerate(items)])
+
+
+def array_like(value: Any) -> Any:
+    """What has a shape and a type is left as it is, for it may be on disk."""
+    return value if hasattr(value, "shape") and hasattr(value, "dtype") else np.asarray(value)
 
 
 def write_item(item: Any, stem: Path) -> str:

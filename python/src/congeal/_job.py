@@ -69,6 +69,9 @@ class Job:
             return ",".join(f"{axis}={length}" for axis, length in value.items())
         if name in LIST_OPTIONS:
             return ",".join(map(str, value))
+        if name == "landmarks" and isinstance(value, Mapping) and all(isinstance(key, int | np.integer) for key in value):
+            rows = [(self.items.name(k), *point) for k, points in value.items() for point in np.asarray(points, float)]
+            value = dict(zip(("item", "x", "y", "z"), zip(*rows, strict=True), strict=False))
         if name in LABEL_OPTIONS:
             value = self.by_item(value)
         return self.file(f"{name}-{len(self.flags)}", value)
@@ -94,6 +97,7 @@ class Job:
             self.summary = execute(line, self.progress, self.tidy)
         finally:
             shutil.rmtree(self.inputs, ignore_errors=True)
+            self.options, self.progress = {}, False  # a result need not keep them alive
         return self
 
     def tidy(self, text: str) -> str:

@@ -1,6 +1,7 @@
 """What the commands return."""
 
 import html
+import inspect
 import shutil
 import warnings
 from collections import Counter
@@ -70,13 +71,20 @@ class Result:
         with self.path.open("rb") as source, open(path, "xb") as copy:
             shutil.copyfileobj(source, copy)
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy may outlive the files, so it takes all the arrays along."""
+        arrays = [name for name, member in inspect.getmembers(type(self)) if isinstance(member, cached_property)]
+        return vars(self) | {name: getattr(self, name) for name in arrays} | {"_move": None}
+
     def __repr__(self) -> str:
         return self._job.tidy("\n".join(self.summary["summary"]))
 
     def _repr_html_(self) -> str | None:
-        if self.report is None:
+        if self.report is None or not self.report.exists():
             return None
-        page = html.escape(self._job.tidy(self.report.read_text(encoding="utf-8")))
+        # Without a base of its own, a link to a heading would load the notebook into the frame.
+        page = self._job.tidy(self.report.read_text(encoding="utf-8")).replace("<meta ", '<base href="about:srcdoc"><meta ', 1)
+        page = html.escape(page)
         return (
             f'<iframe sandbox="allow-scripts allow-downloads" style="width:100%;height:48em;border:0" srcdoc="{page}"></iframe>'
         )
