@@ -82,6 +82,30 @@ func TestPhotosOnClutterCorrespondAndStrangersAreNotOK(t *testing.T) {
 	}
 }
 
+// Its outline fits at any turn, and only faint marks say which is right.
+func TestARoundObjectIsTurnedByItsMarks(t *testing.T) {
+	random := rand.New(rand.NewPCG(15, 1))
+	disc, centre := scenery(random), float64(sceneSide-1)/2
+	for i, v := range disc.Pix {
+		inside := min(max(26-math.Hypot(float64(i%sceneSide)-centre, float64(i/sceneSide)-centre), 0), 1)
+		disc.Pix[i] = float32(inside) * (160 + v/5)
+	}
+	var images []*raster.Image
+	var turns []group.Transform
+	for range 12 {
+		turns = append(turns, group.Rotation(2*math.Pi*random.Float64()).About(centre, centre))
+		images = append(images, raster.FromPlanes(raster.Uint8, disc).Warp(turns[len(turns)-1].Inverse(), sceneSide, sceneSide, raster.Cubic, 0))
+	}
+	result := fitPhotos(t, item.Images(images...), model.Options{})
+	first, _ := result.Item(0)
+	for i, turn := range turns {
+		f, _ := result.Item(i)
+		if miss := turn.Inverse().Mul(f.Pose).Mul(first.Pose.Inverse()).Mul(turns[0]).Angle(); f.Status != item.OK || miss > 0.06 {
+			t.Errorf("item %d is %s, and turned %.2f radians too far", i, f.Status, miss)
+		}
+	}
+}
+
 func TestUnrelatedPhotosHaveNoSurePose(t *testing.T) {
 	random := rand.New(rand.NewPCG(12, 1))
 	var images []*raster.Image

@@ -182,15 +182,20 @@ func TestDataLandmarksTransferFromOneFace(t *testing.T) {
 		t.Fatal(err)
 	}
 	var miss float64
+	sure := 0
 	for i, marks := range truth {
+		if carried[i].Status != item.OK {
+			continue
+		}
+		sure++
 		// Points 0 to 7 and 8 to 15 outline the eyes.
 		eye := func(k int) []float64 { return bag.Bag{Dim: 2, Data: marks.Data[16*k : 16*k+16]}.Centroid() }
 		for l := range marks.Len() {
 			miss += floats.Distance(marks.At(l), carried[i].Landmarks.At(l), 2) / floats.Distance(eye(0), eye(1), 2)
 		}
 	}
-	miss /= float64((len(truth) - 1) * truth[0].Len())
-	if t.Logf("mean error %.1f%% of the distance between the eyes", 100*miss); miss > 0.1 {
+	miss /= float64((sure - 1) * truth[0].Len())
+	if t.Logf("mean error %.1f%% of the distance between the eyes, on the %d of %d that are ok", 100*miss, sure, len(truth)); miss > 0.065 || sure < 36 {
 		t.Fail()
 	}
 }

@@ -1,7 +1,10 @@
 // Package flow holds the mathematics of photographs as bags whose tuples sit between
-// pixels: smooth correspondence ([Match]), drawing ([Draw]), and a linear model of
+// pixels: smooth correspondence ([Template.Match]), drawing ([Draw]), and a linear model of
 // position and colour that is fitted to pictures ([Basis.Refine]) and learnt from
 // them ([Lesson]) by the error in their pixels.
+//
+// The matcher is a membrane on every second pixel, with pins, weights and a start. The splines of
+// register/flow have none of those, and take ten times as long on a face.
 //
 // A sheet is such a bag, with one tuple for each node of a grid. It is a [Stack]
 // whose first two planes say how far each node has moved along x and y, and whose

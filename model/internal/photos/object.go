@@ -104,16 +104,16 @@ func ObjectShare(m *core.Model) float64 {
 	return 1
 }
 
-// objectAround returns 1 on the object, given a template's weight. The weight lies on its features. From there
-// it extends, by up to about their own reach, over what varies more as they do than as the rest of the frame does.
+// objectAround returns 1 on the object, given a template's weight. The weight lies on its features. From their
+// middle the object extends, to a little beyond them, over what varies more as they do than as the rest of the frame does.
 func objectAround(weight, variance *raster.Plane) *raster.Plane {
-	const reach, near = 0.4, 0.05 // the blur, in radii of the weight; what is left of the weight at the limit
+	const reach, middle, near = 0.4, 0.8, 0.05 // the blur, in radii of the weight; what it leaves in the middle, and at the limit
 	mass := f32.Sum(weight.Pix)
 	onFeatures := simd.Dot(weight.Pix, variance.Pix)
 	between := (2*onFeatures/mass + (f32.Sum(variance.Pix)-onFeatures)/(float32(len(weight.Pix))-mass)) / 3
 	around, local := weight.Blur(reach*weight.Moments(0).Radius()), variance.Blur(1)
 	for i, v := range around.Pix {
-		if around.Pix[i] = weight.Pix[i]; v > near && local.Pix[i] < between {
+		if around.Pix[i] = 0; v > middle || v > near && local.Pix[i] < between {
 			around.Pix[i] = 1
 		}
 	}

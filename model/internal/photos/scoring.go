@@ -59,7 +59,7 @@ func (p *measuring) Step(ctx context.Context, f *core.Fit, c core.Chunk, sum *ro
 			m.Work = nil
 		case p.Items > 0: // the model has not seen it
 			s.project(model, g)
-			m.Fitted, m.Work = s.fitted(model, g, nil), nil
+			m.Fitted, m.Work = s.fitted(model, g, s.pins(f.Notes[marksNote], f.Options.Landmarks[i])), nil
 			m.Error, _ = g.judge(model, s.Residuals)
 		}
 	}

@@ -46,7 +46,8 @@ func (t tally) split() (mean, shared, own *raster.Plane) {
 // agreement returns the share of the local energy that the views have in common: their intraclass correlation.
 func agreement(shared, own *raster.Plane) *raster.Plane {
 	const reach, faint = 0.035, 0.02 // in sides of the plane; energy of a contrast that is only noise
-	sigma := reach * math.Sqrt(float64(len(own.Pix)))
+	const leastReach = 2             // in cells, of which fewer give only noise
+	sigma := max(reach*math.Sqrt(float64(len(own.Pix))), leastReach)
 	shared, own = shared.Blur(sigma), own.Blur(sigma)
 	for i, v := range shared.Pix {
 		shared.Pix[i] = max(v, 0) / (max(v, 0) + own.Pix[i] + faint)
@@ -67,5 +68,11 @@ func (t tally) planes() flow.Stack {
 	top = slices.Max(spread.Pix) + 1e-9
 	const lo, hi = 0.3, 0.7 // shares of the most: the edge stays where it was
 	f32.ClampScale(weight, spread.Pix, lo*top, hi*top, 1/((hi-lo)*top))
+	// Where the items differ more than they do on most of the object, as on an edge against clutter, a cell says less.
+	const least = 0.03 // variance that is never held against a cell
+	usual := simd.Dot(weight, own.Pix)/(f32.Sum(weight)+1e-9) + least
+	for i, v := range own.Blur(1).Pix {
+		weight[i] *= min(usual/(v+least), 1)
+	}
 	return flow.Stack{W: t.W, H: t.H, Data: append(mean.Pix, weight...)}
 }

@@ -61,6 +61,9 @@ type habits struct {
 	uprightOdds, framedOdds float64
 }
 
+// tumbling reports whether the items have no upright, so that a good fit nearby says little of their turn.
+func (h habits) tumbling() bool { return h.uprightOdds < 1 }
+
 // storedHabits is how many numbers the habits take, before the planes of a stored template.
 const storedHabits = 3
 
@@ -78,8 +81,12 @@ func (g *grid) posingLevel() int { return flow.Levels(g.W, g.H, posingSide) - 1 
 func templateOf(m *core.Model, channels int) *template {
 	g, stored := gridOf(m), m.Arrays[photoTemplate]
 	size := raster.NewExtent(g.W, g.H, 1).Level(g.posingLevel())
+	h := framedHabits
+	if len(stored) > 0 {
+		h = habits{stored[0], stored[1], stored[2]}
+	}
 	if len(stored) > 0 && channels == g.Channels {
-		return newTemplate(m, flow.Stack{W: size.W, H: size.H, Data: flow.Single(stored[storedHabits:])}, habits{stored[0], stored[1], stored[2]})
+		return newTemplate(m, flow.Stack{W: size.W, H: size.H, Data: flow.Single(stored[storedHabits:])}, h)
 	}
 	// The model has none, or the picture lacks the region that the template shows.
 	colour := g.Sheet(g.vector(m.Mean.Data, 1), g.Frames/2).Colour()
@@ -88,7 +95,8 @@ func templateOf(m *core.Model, channels int) *template {
 		weight = flow.Interior(colour.Slice(channels, channels+1).Resize(size.W, size.H)).Data
 	}
 	planes.Data = append(planes.Data, weight...)
-	return newTemplate(m, planes, framedHabits)
+	h.usual = min(h.usual, beyondChance) // without its region, a picture fits less well
+	return newTemplate(m, planes, h)
 }
 
 func (t *template) store(m *core.Model) {
@@ -112,8 +120,9 @@ func (s *source) sighting(g *grid) *sighting {
 func (t *template) place(m *core.Model, g *grid, s *source) {
 	const slack, noise = 1.5, 0.03 // times what the usual item lacks in likeness, and a little more
 	seen := s.sighting(g)
-	// Among items that are much alike, one that fits about as well as the rest needs no search.
-	if t.fit(seen); t.usual < beyondChance || seen.likeness < max(1-slack*(1-t.usual)-noise, beyondChance) {
+	// Among items that are much alike, one that fits about as well as the rest, about where it is framed, needs no search.
+	t.fit(seen)
+	if t.usual < beyondChance || t.tumbling() || t.apart(seen.first, seen.pose) || seen.likeness < max(1-slack*(1-t.usual)-noise, beyondChance) {
 		t.searchAll(seen)
 	}
 	if s.Pose, s.Verdict = flow.Halved(seen.pose, -g.posingLevel()), seen.verdict(t.usual); m.Flag(photoNoObject) {
@@ -121,12 +130,14 @@ func (t *template) place(m *core.Model, g *grid, s *source) {
 	}
 }
 
-// verdict returns the status of a pose. A rival is no fault in one that is beyond chance: the object is then symmetric.
+// verdict returns the status of a pose. A rival is no fault in one that is beyond chance, and
+// fits as well as the others do: the object is then symmetric.
 func (s *sighting) verdict(usual float64) item.Status {
+	const worse = 2.5 // times what the usual item lacks in likeness
 	switch {
 	case s.likeness < leastLikeness*usual && s.lead < vastLead:
 		return item.Doubtful
-	case s.likeness < beyondChance && s.lead < clearLead && usual > 0:
+	case s.likeness < max(beyondChance, 1-worse*(1-usual)-0.01) && s.lead < clearLead && usual > 0:
 		return item.Ambiguous
 	}
 	return item.OK
@@ -140,9 +151,10 @@ func quickly(turns int) effort { return effort{turns: turns, starts: 4} }
 
 // searchAll searches all turns, and again with more effort if that leaves doubt.
 func (t *template) searchAll(s *sighting) {
-	const poor = 0.8 // of the usual likeness
-	if t.search(s, quickly(searchTurns)); s.likeness < beyondChance && (s.lead < 2*clearLead || s.likeness < poor*t.usual) {
-		t.search(s, effort{turns: searchTurns, starts: 8, fine: true})
+	const worse = 1.4 // times what the usual item lacks in likeness
+	t.search(s, quickly(searchTurns))
+	if (s.likeness < beyondChance || t.tumbling() || !s.upright) && (s.lead < 2*clearLead || 1-s.likeness > worse*(1-t.usual)) {
+		t.search(s, effort{turns: searchTurns, starts: 12, fine: true})
 	}
 }
 

@@ -49,12 +49,13 @@ type Tracked struct {
 
 // A Tracker follows an object through frames that are given one at a time.
 type Tracker struct {
-	model   *core.Model
-	grid    *grid
-	pyramid flow.Pyramid
-	search  flow.Search
-	finder  *finder
-	telling []float32 // by node, how much it says of whether the object is there
+	model    *core.Model
+	grid     *grid
+	pyramid  flow.Pyramid
+	search   flow.Search
+	finder   *finder
+	tumbling bool      // the training images had no upright
+	telling  []float32 // by node, how much it says of whether the object is there
 	// If the model holds a room that never changed, mostError is the error past which the object has left it. Else it is infinite.
 	mostError float64
 	absent    int     // frames since the object was last held
@@ -74,9 +75,10 @@ func NewTracker(m *core.Model) (*Tracker, error) {
 		search.Pose = group.Affine
 	}
 	r := readied(m)
+	template := r.templates[g.Channels-g.colours()]()
 	t := &Tracker{
 		model: m, grid: g, pyramid: r.pyramid, search: search, mostError: math.Inf(1),
-		finder: newFinder(r.templates[g.Channels-g.colours()]().planes, group.Similarity, m.Mirror), last: Tracked{Pose: group.Identity()},
+		finder: newFinder(template.planes, group.Similarity, m.Mirror), tumbling: template.tumbling(), last: Tracked{Pose: group.Identity()},
 	}
 	var change float64
 	t.telling, change = telling(r.pyramid[0], g.colours())
@@ -200,7 +202,7 @@ func (t *Tracker) candidates(planes []*raster.Plane) (poses []group.Transform) {
 	largest := 1.25 * min(float64(planes[0].W)/float64(box.W), float64(planes[0].H)/float64(box.H)) / cell
 	least := min(max(0.5/g.Pixel, largest/16), largest/2, 0.5)
 	turns, bearings := leaning, []group.Transform{group.Identity()}
-	if !t.held && t.absent%often == 0 {
+	if t.tumbling || !t.held && t.absent%often == 0 {
 		turns = searchTurns
 	} else if last := (group.Transform{Linear: t.last.Pose.Linear}); last.Det() > 0 && last.Angle() > 0.3 {
 		bearings = append(bearings, last.Turn())
