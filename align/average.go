@@ -22,7 +22,38 @@ type average struct {
 	// and the brightest would outweigh the rest.
 	Toned         bool
 	Before, After []*raster.Grid
+
+	// For the rounds that next and reduce run: the chunks that have been added, their sum, and whether this is the second of two passes.
+	Done          int
+	Sums          rounds.Sum
+	Staged, Again bool
 }
+
+// averagedCells bounds the cells of the chunks' sums that are made at once, each of which takes 16 bytes a cell.
+const averagedCells = 1 << 24
+
+// next returns the chunks to add next, out of count. For very large items those are only a few.
+func (a *average) next(count int) []int {
+	chunks := make([]int, min(max(averagedCells/extentOf(a.Frame).Len(), 1), count-a.Done))
+	for k := range chunks {
+		chunks[k] = a.Done + k
+	}
+	return chunks
+}
+
+// reduce takes the sum over those chunks, and reports whether the means are made. If Staged, they are made one after the other.
+func (a *average) reduce(total *rounds.Sum, count int) bool {
+	a.Done += len(a.next(count))
+	if a.Sums.Add(total); a.Done < count {
+		return false
+	}
+	a.finish(&a.Sums)
+	a.Done, a.Sums, a.Again = 0, rounds.Sum{}, a.After == nil
+	return !a.Again
+}
+
+// makes reports whether this pass makes the mean before (0) or after (1).
+func (a *average) makes(when int) bool { return !a.Staged || a.Again == (when == 1) }
 
 func (e *estimator) newAverage() average {
 	if e.Options.Model == register.Uniform {
@@ -56,6 +87,9 @@ func (a *average) add(s *source, m *raster.Image, pose warp.Transform, l look, s
 	for k, c := range channels {
 		s.read(storage[0], m, c)
 		for when, t := range []warp.Transform{{Matrix: unmoved}, pose} {
+			if !a.makes(when) {
+				continue
+			}
 			moved := storage[0]
 			if when == 1 || own != a.Frame {
 				moved = storage[1]
@@ -72,13 +106,13 @@ func averageKey(kind string, when, plane int) string { return kind + strconv.Ito
 // finish divides the sums. Among colour items, a grey one counts in all three channels.
 func (a *average) finish(total *rounds.Sum) {
 	e, channels := extentOf(a.Frame), 1
-	if total.Planes[averageKey("colour", 0, 0)] != nil {
+	if total.Planes[averageKey("colour", 0, 0)] != nil || total.Planes[averageKey("colour", 1, 0)] != nil {
 		channels = 3
 	}
 	count := max(total.Number("toned"), 1)
 	gain, offset := float32(math.Exp(total.Number("log gain")/count)), float32(total.Number("toned offset")/count)
 	for when, means := range []*[]*raster.Grid{&a.Before, &a.After} {
-		for k := range channels {
+		for k := 0; k < channels && a.makes(when); k++ {
 			sums := total.Plane(averageKey("gray", when, 0), 2*e.Len())
 			if channels == 3 {
 				gray := sums
@@ -88,7 +122,7 @@ func (a *average) finish(total *rounds.Sum) {
 			for i, cover := range sums[e.Len():] {
 				sums[i] = (sums[i]/cover + offset) / gain
 			}
-			*means = append(*means, &raster.Grid{Extent: e, Pix: sums[:e.Len()]})
+			*means = append(*means, &raster.Grid{Extent: e, Pix: slices.Clone(sums[:e.Len()])})
 		}
 	}
 }

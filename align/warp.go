@@ -71,9 +71,13 @@ func (p *warpPeriod) template() *flow.Template { return p.Templates[len(p.Templa
 // ChunkSize gives eight chunks, so that their stacks cost little, until chunks grow long.
 func (w *warper) ChunkSize() int { return min((len(w.Members)+7)/8, 128) }
 
+func (w *warper) chunks() int { return rounds.ChunkCount(len(w.Members), w.ChunkSize()) }
+
 // Next implements [rounds.Estimator].
 func (w *warper) Next() (rounds.Round, bool) {
-	if w.Finishing {
+	if w.Finishing && w.Means {
+		return rounds.Round{Label: "averaging", Chunks: w.Average.next(w.chunks())}, true
+	} else if w.Finishing {
 		return rounds.Round{Label: "finishing the warps"}, true
 	}
 	return rounds.Round{Label: fmt.Sprintf("warping, round %d", w.Round+1)}, w.Stop == ""
@@ -215,7 +219,7 @@ func (w *warper) finish(ctx context.Context, chunk rounds.Chunk, fits []flow.Fit
 		if w.Prior.Stiff() || i == w.Reference {
 			fit.Field = nil
 		}
-		if fit.Field != nil {
+		if fit.Field != nil && !w.Average.Again {
 			if m.Period != period {
 				period, regauged = m.Period, composer.After(w.Periods[m.Period].Gauge)
 			}

@@ -35,12 +35,11 @@ func (w *warper) restart(unlike, contrast bool) {
 
 // Reduce implements [rounds.Estimator].
 func (w *warper) Reduce(total *rounds.Sum) error {
-	if w.Round++; w.Finishing {
-		if w.Finishing = false; w.Means {
-			w.Average.finish(total)
-		}
+	if w.Finishing {
+		w.Finishing = w.Means && !w.Average.reduce(total, w.chunks())
 		return nil
 	}
+	w.Round++
 	if fitted := total.Number("fitted"); fitted > 0 {
 		w.Prior, w.Fitted, w.InLevel = w.Prior.Learn(total.Vector("evidence", flow.EvidenceLen)), w.Fitted+1, w.InLevel+1
 		moved, uncertainty := math.Sqrt(total.Number("moved")/fitted), math.Sqrt(total.Number("uncertainty")/fitted)

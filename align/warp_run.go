@@ -34,6 +34,7 @@ func newWarper(e *estimator, r *Result, members []member, o Options) *warper {
 		Varied: e.Options.Varied, Means: !o.SkipMeans, Average: e.newAverage(),
 	}
 	w.Source.Ink = nil // it drops what is faint, and local correlation sees through shaded paper as well
+	w.Average.Staged = w.Frame.Len() > averagedCells/2
 	last := -1
 	for i, p := range r.Items {
 		// Bending alone can make a matrix too vague to be ok.
@@ -92,7 +93,7 @@ func (r *Result) addWarps(ctx context.Context, e *estimator, members []member, i
 	}
 	w = outcome.Estimator.(*warper)
 	var fields []*warp.Field
-	for chunk := range rounds.ChunkCount(len(r.Items), w.ChunkSize()) {
+	for chunk := range w.chunks() {
 		state, err := outcome.State(chunk)
 		if err != nil {
 			return err
