@@ -80,8 +80,8 @@ func list(path string, passed *[]string) (files []*input, folders []string, err 
 		}
 		switch in := newInput(name, mode.IsDir()); {
 		case output.IsRecord(name): // not worth a word
-			for _, result := range output.Beside(name) {
-				results[within(path, result)] = true
+			for result, intact := range output.Beside(name) {
+				results[within(path, result)] = intact
 			}
 		case names.Hidden(entry.Name()) || mode.IsDir() && in.kind == nil && output.IsOutput(name):
 			*passed = append(*passed, name)
@@ -94,7 +94,9 @@ func list(path string, passed *[]string) (files []*input, folders []string, err 
 		}
 	}
 	for _, in := range files {
-		in.result = results[in.path] || in.frames != nil && output.IsOutput(in.path) // a Zarr store has its record within
+		intact, listed := results[in.path]
+		in.result = intact || in.frames != nil && output.IsOutput(in.path) // a Zarr store has its record within
+		in.edited = listed && !intact
 	}
 	return files, folders, err
 }
@@ -117,9 +119,9 @@ func (c *Collection) choose(files []*input, passed *[]string) []*input {
 		usual[in.kind] = usual[in.kind] || in.form == main
 	}
 	files = keep(files, passed, func(in *input) bool { return in.form == main || in.form == anyForm && usual[in.kind] })
-	// Results that were put beside the data are not more of it. A folder of nothing else was meant.
-	if isData := func(in *input) bool { return !in.result }; slices.ContainsFunc(files, isData) {
-		files = keep(files, passed, isData)
+	// Results that were put beside the data are not more of it. A folder of nothing else was meant, edited or not.
+	if slices.ContainsFunc(files, func(in *input) bool { return !in.result && !in.edited }) {
+		files = keep(files, passed, func(in *input) bool { return !in.result })
 	}
 	return files
 }

@@ -93,6 +93,7 @@ type input struct {
 	contents
 	inFolder bool
 	result   bool // congeal wrote it
+	edited   bool // congeal wrote a file of this name, which has changed since
 	opened   bool
 	err      error
 }

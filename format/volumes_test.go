@@ -235,6 +235,14 @@ func TestForeignFormatsComeWithAWayOut(t *testing.T) {
 	}
 }
 
+func TestOneEditedResultDoesNotHideTheRest(t *testing.T) {
+	record := fmt.Sprintf("%d %q\n%d %q\n", len(tinyPicture), "1.pgm", len(tinyPicture)+1, "2.pgm")
+	inNewFolder(t, map[string]string{"in/1.pgm": tinyPicture, "in/2.pgm": tinyPicture, "in/.t.pgm.congeal-files": record})
+	if all := mustOpen(t, Options{}, "in"); all.Len() != 2 {
+		t.Errorf("got %v", all.Paths())
+	}
+}
+
 func TestOutputIsNeverDataUnlessNamed(t *testing.T) {
 	inNewFolder(t, map[string]string{"in/a/1.pgm": tinyPicture, "in/out/.congeal-files": "", "in/out/aligned/1.pgm": tinyPicture})
 	for name, text := range map[string]string{"in/a/2.pgm": tinyPicture, "in/a/.2.pgm.congeal-files": fmt.Sprintf("%d %q\n", len(tinyPicture), "2.pgm")} {

@@ -18,13 +18,13 @@ const recordName = ".congeal-files"
 // IsRecord reports whether a file is congeal's list of what it wrote.
 func IsRecord(path string) bool { return strings.HasSuffix(path, recordName) }
 
-// Beside returns the files that a record lists and that are still as congeal wrote them, if it is that of a file and not of a folder.
-func Beside(record string) []string {
+// Beside returns the files that a record lists, if it is that of a file and not of a folder: true for each that is still as congeal wrote it.
+func Beside(record string) map[string]bool {
 	if filepath.Base(record) == recordName {
 		return nil
 	}
 	root, _ := resolve(filepath.Dir(record)) // on failure none is found
-	return swap{root: root, record: filepath.Base(record)}.earlier()
+	return swap{root: root, record: filepath.Base(record)}.listed()
 }
 
 // IsOutput reports whether a folder is one that congeal wrote.
@@ -51,19 +51,29 @@ func (o *Output) newSwap(folder bool) swap {
 
 // earlier returns the files of the last run that are still as it wrote them. One that the user has changed is theirs.
 func (s swap) earlier() (names []string) {
+	for name, intact := range s.listed() {
+		if intact {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+// listed says of each file in the record whether it is as it was written.
+func (s swap) listed() map[string]bool {
+	intact := map[string]bool{}
 	record, _ := os.ReadFile(filepath.Join(s.root, s.record)) // with none, nothing is known to be ours
 	for line := range strings.Lines(string(record)) {
 		size, quoted, _ := strings.Cut(strings.TrimSpace(line), " ")
 		name, _ := strconv.Unquote(quoted)
 		path := filepath.Join(s.root, name)
-		if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() || strconv.FormatInt(info.Size(), 10) != size {
-			continue
-		}
 		if resolved, _ := filepath.EvalSymlinks(path); filepath.IsLocal(name) && resolved == path {
-			names = append(names, filepath.FromSlash(name))
+			info, err := os.Lstat(path)
+			intact[filepath.FromSlash(name)] = err == nil && info.Mode().IsRegular() && strconv.FormatInt(info.Size(), 10) == size
 		}
 	}
-	return names
+	return intact
 }
 
 // plan lists what comes in and what goes out, and adds the record to the new files.
