@@ -34,7 +34,8 @@ type warper struct {
 	Finest    int // level
 
 	Prior     *flow.Prior
-	Level     int // of the coming round's stack
+	Level     int  // of the coming round's stack
+	Afresh    bool // the warps so far are to be forgotten
 	Round     int
 	Fitted    int // rounds since the first template
 	InLevel   int // and at its level
@@ -171,7 +172,7 @@ func (w *warper) settle(s *flow.Solver, t *flow.Template, seen flow.Item, fit *f
 // visit fits an item to its period's template, if there is one yet, and adds it to the next.
 func (w *warper) visit(s *flow.Solver, p *warpPeriod, it flow.Item, fit *flow.Fit, stack *flow.Stack, sum *rounds.Sum) {
 	if p.Templates == nil {
-		if *fit = (flow.Fit{Field: fit.Field}); fit.Field != nil && fit.Field.Lattice != stack.Lattice {
+		if *fit = (flow.Fit{Field: fit.Field}); w.Afresh {
 			fit.Field = nil
 		}
 		s.Add(stack, w.seen(s, it, w.Level), fit)

@@ -45,7 +45,9 @@ func (w *warper) Reduce(total *rounds.Sum) error {
 		moved, uncertainty := math.Sqrt(total.Number("moved")/fitted), math.Sqrt(total.Number("uncertainty")/fitted)
 		if !w.Style.Contrast && !w.Joining && w.Prior.Noise > colouredNoise {
 			size := w.Frame.Size()
-			w.restart(w.Varied && w.bending() > unlikeBending*float64(slices.Max(size[:])), true)
+			unlike := w.Varied && w.bending() > unlikeBending*float64(slices.Max(size[:]))
+			w.Afresh = unlike || w.Prior.Stiff()
+			w.restart(unlike, true)
 			return nil
 		}
 		w.judge(!(moved > max(restingWarp, restingShare*uncertainty)))

@@ -38,10 +38,12 @@ func (p *Prior) Learn(e Evidence) *Prior {
 	const (
 		clearance  = 3   // standard errors
 		strong     = 2   // times the noise
+		shared     = 5   // times what seems to be motion in the finest band
 		noiseDoubt = 0.2 // the share by which the noise in a band may differ from that measured
 	)
-	var power, expected float64
+	var power, unbentTop, expected float64
 	for s := range spectra {
+		unbentTop += e.of(s, noiseBand)[unbentPower]
 		power, expected = power+e.of(s, noiseBand)[forcePower], expected+e.of(s, noiseBand)[fromNoise]
 	}
 	if !(power > 0 && expected > 0) {
@@ -51,6 +53,7 @@ func (p *Prior) Learn(e Evidence) *Prior {
 	next := &Prior{Noise: p.Noise * noise, Ceiling: p.Ceiling}
 	for s := range spectra {
 		// Motion has power in a run of bands, and somewhere far more than the noise. Noise that is not quite white has not.
+		// Neighbours also share it, whereas sparse spots that flash seem to move each its own way, with as much power in the finest band.
 		variances, start, motion := &next.Variance[s], 0, false
 		for band := range bands {
 			sums := e.of(s, band)
@@ -64,7 +67,7 @@ func (p *Prior) Learn(e Evidence) *Prior {
 				if p.Ceiling != nil {
 					variances[band] = min(variances[band], p.Ceiling[s][band])
 				}
-				motion = motion || unbent > strong*(1+chance)
+				motion = motion || unbent > strong*(1+chance)+shared*max(unbentTop/power-1, 0)
 				continue
 			}
 			for ; start <= band; start++ {
