@@ -57,6 +57,7 @@ const (
 var (
 	turning  = synth.Film{Side: 256, Shift: 10, Turn: 5, Photons: 40}
 	drifting = synth.Film{Side: 512, Shift: 20, Photons: 20}
+	bending  = filming{side: 256, depth: 1, shift: 4, bend: 1.5}
 )
 
 var jobs = []job{
@@ -106,8 +107,14 @@ var jobs = []job{
 	{name: "align homography", size: "%d × 256²", usual: 50, prepare: writeViews(filming{side: 256, depth: 1, shift: 6, turn: 0.04, tilt: 0.02}),
 		command: "align movie.npy -o out --transform homography", pictures: whenSmall,
 		library: aligning("movie.npy", "", align.Options{Family: group.Homography}), peer: "homography"},
-	{name: "align volumes", size: "%d × 96² × 48", usual: 8, prepare: writeViews(filming{side: 96, depth: 48, shift: 4, turn: 0.05}),
+	{name: "align volumes", size: "%d × 96² × 48", usual: 5, prepare: writeViews(filming{side: 96, depth: 48, shift: 4, turn: 0.05}),
 		command: "align movie.npy -o out --axes TZYX", pictures: whenSmall, library: aligning("movie.npy", "TZYX", align.Options{}), peer: "volumes"},
+	{name: "align warp", size: "%d × 256²", usual: 20, prepare: writeViews(bending), command: "align movie.npy -o out --warp", pictures: whenSmall,
+		library: aligning("movie.npy", "", align.Options{Warp: true}), peer: "flow"},
+	{name: "align atlas", size: "%d × 48² × 32", usual: 4, prepare: writeViews(filming{side: 48, depth: 32, shift: 2, turn: 0.08, bend: 1.5}),
+		command: "align movie.npy -o out --axes TZYX --warp", pictures: whenSmall, library: aligning("movie.npy", "TZYX", align.Options{Warp: true})},
+	{name: "apply warps", size: "%d × 256²", usual: 10, prepare: writeViews(bending), setup: "align movie.npy -o warped --warp",
+		command: "apply warped/transforms.csv movie.npy -o moved.npy", recent: true},
 	{name: "apply", size: "%d × 256²", usual: 100, prepare: writeMovie(turning), command: "apply transforms.csv movie.tif -o moved.tif", library: applying,
 		peer: "apply", quickPeer: true},
 	{name: "apply to a table", size: "%d points", usual: 50_000, prepare: writeSpots, command: "apply transforms.csv spots.csv -o moved.csv"},
@@ -123,6 +130,10 @@ var jobs = []job{
 		command: "align movie.npy -o out", pictures: always, huge: true},
 	{name: "align large volumes", size: "%d × 256³", usual: 20, prepare: writeViews(filming{side: 256, depth: 256, shift: 8, turn: 0.05}),
 		command: "align movie.npy -o out --axes TZYX", pictures: always, huge: true},
+	{name: "warp a long movie", size: "%d × 512²", usual: 2000, prepare: writeViews(filming{side: 512, depth: 1, shift: 4, bend: 1.5}),
+		command: "align movie.npy -o out --warp", huge: true},
+	{name: "warp large volumes", size: "%d × 256³", usual: 20, prepare: writeViews(filming{side: 256, depth: 256, shift: 4, turn: 0.03, bend: 1.5}),
+		command: "align movie.npy -o out --axes TZYX --warp", pictures: always, huge: true},
 	{name: "discover among many", size: "%d images", usual: 70_000, prepare: writeDigits, command: "discover digits.npy -o out --classes 10", huge: true},
 	{name: "density of many", size: "%d transforms", usual: 100_000, prepare: writeStrains, command: "density transforms.csv -o density.csv", recent: true, huge: true},
 }

@@ -165,7 +165,7 @@ func (b bench) measure(ctx context.Context, j job, n int) (r row, err error) {
 		done := timeCommand(b.congeal, "")
 		r.pictures, r.peak = done.seconds, max(r.peak, done.peak)
 	}
-	if *python != "" && j.command != "" {
+	if *python != "" && j.command != "" && !j.huge {
 		r.python = do(*python, append([]string{"-B", "-W", "ignore", filepath.Join(b.root, "bench/call.py")}, line(j.command, " --results-only")...)...).figure()
 	}
 	if *python != "" && j.peer != "" && (j.quickPeer || n <= j.usual) {

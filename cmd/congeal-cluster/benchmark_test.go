@@ -12,16 +12,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/congeal/congeal/format"
 	"github.com/congeal/congeal/internal/synth"
-	"github.com/congeal/congeal/item"
 	"github.com/congeal/congeal/sample"
 )
-
-func (r *rig) write(path string, items item.List) {
-	_, err := format.Write(filepath.Join(r.dir, path), items)
-	r.must(err)
-}
 
 // timed runs a job to its end, logs what the cluster used for it, and returns its seconds and its command's peak memory.
 func (r *rig) timed(args ...string) (seconds, peak float64) {
@@ -29,7 +22,7 @@ func (r *rig) timed(args ...string) (seconds, peak float64) {
 	log, err := os.Create(filepath.Join(r.dir, "log"))
 	r.must(err)
 	defer log.Close()
-	cmd, started, ended := r.command("congeal-cluster", append(args, "-o", "out", "--results-only")...), time.Now(), make(chan error)
+	cmd, started, ended := r.command("congeal-cluster", append(args, "-o", "out", "--results-only", "--solo", "0")...), time.Now(), make(chan error)
 	cmd.Stderr = log
 	r.must(cmd.Start())
 	go func() { ended <- cmd.Wait() }()
@@ -70,6 +63,17 @@ func BenchmarkTwoWorkers(b *testing.B) {
 		kill(second)
 		b.ReportMetric(one, "s/one-worker")
 		b.ReportMetric(one/two, "speed-up")
+	}
+}
+
+// BenchmarkTraffic logs the activities and bytes of a fit of 2,000 digits on two workers.
+func BenchmarkTraffic(b *testing.B) {
+	r := newRig(b)
+	r.write("threes.npy", synth.Wobbled(sample.Threes(), 2000))
+	r.startWorker()
+	r.startWorker()
+	for b.Loop() {
+		r.timed("fit", "threes.npy")
 	}
 }
 

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/congeal/congeal/sample"
 )
 
 // sameOutput checks that the cluster wrote in got all that congeal writes for the same arguments, to the byte.
@@ -62,6 +64,11 @@ func TestOnARealServer(t *testing.T) {
 	r.run("congeal-cluster", append(align, "-o", "aligned")...)
 	r.sameOutput("aligned", align...)
 
+	t.Log("warps are shared out too")
+	warp := []string{"align", "sample/examples/3", "sample/examples/5", "sample/examples/8", "--warp"}
+	r.run("congeal-cluster", append(warp, "-o", "warped", "--solo", "0")...)
+	r.sameOutput("warped", warp...)
+
 	t.Log("a small fit is one activity")
 	if printed := r.run("congeal-cluster", slices.Concat(fit, []string{"-o", "small", "--solo", "10m"})...); !strings.Contains(printed, "in 1 activity") {
 		t.Error(printed)
@@ -80,8 +87,7 @@ func TestOnARealServer(t *testing.T) {
 	r.sameOutput("fitted", fit...)
 
 	t.Log("an unreadable item fails the run by name")
-	r.must(os.Mkdir(filepath.Join(r.dir, "frames"), 0o777))
-	r.run("congeal", "draw", "fitted", "--sample", "60", "-o", "frames/t.png")
+	r.write("frames/t.png", sample.Threes()[:60])
 	r.must(os.Truncate(filepath.Join(r.dir, "frames", "t-59.png"), 60))
 	output, err := r.command("congeal-cluster", "fit", "frames", "-o", "refused").CombinedOutput()
 	if _, written := os.Stat(filepath.Join(r.dir, "refused")); err == nil || written == nil || !bytes.Contains(output, []byte("t-59.png")) {

@@ -17,6 +17,8 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/congeal/congeal/cmd/internal/cli"
+	"github.com/congeal/congeal/format"
+	"github.com/congeal/congeal/item"
 )
 
 // TestMain puts both commands on the PATH, as copies of the test binary.
@@ -66,6 +68,13 @@ func (r *rig) must(err error) {
 	if err != nil {
 		r.Fatal(err)
 	}
+}
+
+func (r *rig) write(path string, items item.List) {
+	path = filepath.Join(r.dir, path)
+	r.must(os.MkdirAll(filepath.Dir(path), 0o777))
+	_, err := format.Write(path, items)
+	r.must(err)
 }
 
 func (r *rig) command(program string, args ...string) *exec.Cmd {

@@ -9,7 +9,9 @@ import "math"
 // a name, and the squared scale. A lane whose name is NaN is empty. The gaps of a block are GapRows
 // rows: the kernel's fall in nats, the squared logarithm, and the squared shift.
 const (
-	PoseLanes, PoseRows, GapRows = 4, 9, 3
+	PoseLanes = 4
+	PoseRows  = 9
+	GapRows   = 3
 	// SeriesReach is how far from 1 the half trace of a relative pose may be for [LogFactor].
 	SeriesReach = 0.15
 	// BeyondReach is less than the squared logarithm of any pose past that.
