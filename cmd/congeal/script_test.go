@@ -31,7 +31,8 @@ func setUp(env *testscript.Env) error {
 	frames := item.Images(synth.Images(raster.Uint8, planes)...)
 	meshes, marks := synth.SomeHills(4, 16)
 	for name, items := range map[string]item.List{
-		"movie.tif": frames, "red.tif": frames, "masks.tif": frames, "frames": frames, "faces": frames, "meshes": meshes, "marks.csv": item.Bags(marks[0]),
+		"movie.tif": frames, "red.tif": frames, "masks.tif": frames, "frames": frames, "faces": frames, "meshes": meshes,
+		"marks.csv": item.Bags(marks[0]), "more-marks.csv": item.Bags(marks[1]),
 	} {
 		if _, given := os.Stat(filepath.Join(env.WorkDir, name)); given != nil {
 			_, failed := format.Write(filepath.Join(env.WorkDir, name), items)
