@@ -1,6 +1,8 @@
 package photos
 
 import (
+	"slices"
+
 	"github.com/tphakala/simd/f32"
 	"gonum.org/v1/gonum/stat"
 
@@ -74,8 +76,15 @@ func (c consensus) moving() (posed consensus, weight []float32) {
 	if !masked.settled() || !(gain > leastGain*f32.Sum(object)) {
 		return c, nil
 	}
-	weight = masked.tally(everyItem).planes().Pix(1)
-	f32.Mul(weight, weight, posed.tally(everyItem).planes().Pix(1))
+	// The object is where posing makes the items more alike. It makes them less so on the ground.
+	const none, full = 0.1, 0.35 // of (before - after)/(before + after)
+	weight, before, after := posed.tally(everyItem).planes().Pix(1), energy.Blur(2), own.Blur(2.2)
+	for i, v := range before.Pix {
+		weight[i] *= min(max(((v-after.Pix[i])/(v+after.Pix[i]+changed/10)-none)/(full-none), 0), 1)
+	}
+	if slices.Max(weight) < 0.5 {
+		return c, nil
+	}
 	return posed, weight
 }
 

@@ -80,6 +80,7 @@ func NewTracker(m *core.Model) (*Tracker, error) {
 		model: m, grid: g, pyramid: r.pyramid, search: search, mostError: math.Inf(1),
 		finder: newFinder(template.planes, group.Similarity, m.Mirror), tumbling: template.tumbling(), last: Tracked{Pose: group.Identity()},
 	}
+	t.finder.margin = widestMargin // a frame may be far larger than the training images
 	var change float64
 	t.telling, change = telling(r.pyramid[0], g.colours())
 	const mostTelling = 0.6 // share of the detail's weight; an even change of all nodes gives 0.77
@@ -195,6 +196,7 @@ func (t *Tracker) candidates(planes []*raster.Plane) (poses []group.Transform) {
 	const (
 		zoomStep, keep = 1.5, 3 // one search reaches about its root either way
 		leaning, often = 3, 8   // turns, 15° apart; frames of absence between searches of all turns
+		mostPlaces     = 100    // the frame's area over the object's, past which all turns take too long
 	)
 	g, box := t.grid, t.finder.box
 	frame := g.frame().Mul(flow.Doubling(g.posingLevel()))
@@ -217,6 +219,10 @@ func (t *Tracker) candidates(planes []*raster.Plane) (poses []group.Transform) {
 		shrink := max(zooms[k]*cell/toItem.Linear[0][0], 1)
 		w, h := max(int(float64(picture.W)/shrink), 2), max(int(float64(picture.H)/shrink), 2)
 		contrast, toItem := flow.Contrast(picture.Resize(w, h), 0), toItem.Mul(pictures.Stretch(w, h, picture.W, picture.H))
+		turns := turns
+		if !t.tumbling && w*h > mostPlaces*box.W*box.H {
+			turns = leaning
+		}
 		for _, bearing := range bearings {
 			first := toItem.Inverse().Mul(bearing).Mul(group.Scale(zooms[k], 2)).Mul(frame)
 			for _, p := range t.finder.scan(newSighting(contrast, first), effort{turns: turns, starts: 2}) {
