@@ -15,13 +15,7 @@ var (
 	splineTaps = simd.Taps{
 		{4.0 / 21, -11.0 / 21, 0.5, -1.0 / 6}, {13.0 / 21, 1.0 / 14, -1, 0.5}, {4.0 / 21, 3.0 / 7, 0.5, -0.5}, {0, 1.0 / 42, 0, 1.0 / 6},
 	}
-	splineFilter = inverseFilter((math.Sqrt(105)-13)/8, 9)
 )
-
-// inverseFilter returns taps that turn samples into the coefficients of a spline with the given pole.
-func inverseFilter(pole float64, radius int) []float32 {
-	return symmetricTaps(radius, func(distance float64) float64 { return math.Pow(pole, distance) })
-}
 
 // border is how many times a source's edge is repeated, so that no tap needs a bounds test.
 const border = 2
@@ -32,7 +26,7 @@ type source[T simd.Float] struct {
 	taps  *simd.Taps
 	holed bool // some sample is not finite
 
-	samples, spare, row []T
+	samples, row []T
 }
 
 // sources holds those that are done with, which are too large to allocate for every frame.
@@ -66,9 +60,8 @@ func newSource[T simd.Float](size [3]int, how Interpolation, fill T, mayHaveHole
 	case how == Linear:
 		s.taps = &linearTaps
 	case how == Spline && single && !s.holed:
-		s.spare = resized(s.spare, padded.Len())
-		(&Grid{padded, samples}).Filter(&Grid{padded, any(s.spare).([]float32)}, splineFilter, splineFilter, splineFilter)
-		s.Pix, s.taps = s.spare, &splineTaps
+		toSpline(&Grid{padded, samples})
+		s.taps = &splineTaps
 	}
 	return s
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/congeal/congeal/group"
 	"github.com/congeal/congeal/raster"
+	"github.com/congeal/congeal/warp"
 )
 
 var interpolations = []raster.Interpolation{raster.Nearest, raster.Linear, raster.Cubic}
@@ -160,7 +161,7 @@ func ExampleImage_Warp() {
 func BenchmarkWarp(b *testing.B) {
 	m := raster.NewImage(raster.Layout{W: 512, H: 512, Type: raster.Uint16})
 	for name, move := range map[string]group.Transform{"shift": group.Shift(3.3, 1.7), "turn": group.Rotation(0.05)} {
-		for _, how := range interpolations {
+		for _, how := range append(interpolations, raster.Spline) {
 			b.Run(name+"/"+string(how), func(b *testing.B) {
 				b.SetBytes(int64(len(m.Data)))
 				for b.Loop() {
@@ -190,5 +191,18 @@ func TestEachInterpolationKeepsMoreDetailThanTheLast(t *testing.T) {
 			t.Errorf("%s is off by %.2f, and the last by %.2f", how, worst, most)
 		}
 		most = worst
+	}
+}
+
+func TestSplineKeepsAFlatImageFlatToItsEdges(t *testing.T) {
+	src, dst := raster.NewGrid(raster.NewExtent(11, 3, 2)), raster.NewGrid(raster.NewExtent(11, 3, 2))
+	for i := range src.Pix {
+		src.Pix[i] = 60000
+	}
+	raster.ResampleGrid(dst, src, warp.Transform{Matrix: group.Shift(0.3, -0.4, 0.2)}, raster.Spline, 0)
+	for i, v := range dst.Pix {
+		if math.Abs(float64(v)-60000) > 0.1 {
+			t.Fatalf("voxel %d is %v", i, v)
+		}
 	}
 }

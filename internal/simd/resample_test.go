@@ -18,6 +18,9 @@ func TestResampleMatchesItsTwin(t *testing.T) {
 	for n := 0; n < 300; n += 1 + n/20 {
 		got, want := make([]float32, n), make([]float32, n)
 		x, y, dx, dy := side/2+random.Float64(), side/2+random.Float64(), 2*random.Float64()-1, 2*random.Float64()-1
+		if n%2 == 0 { // a small turn has a path of its own
+			dx, dy = 1+dx/50, dy/6
+		}
 		Resample(got, src, side, x, y, dx, dy, taps)
 		resampleGo(want, src, side, x, y, dx, dy, taps)
 		for i := range got {

@@ -30,7 +30,10 @@ func TestSourceMatchesItsTwin(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for trial := range 200 {
 		n, taps := 1+trial/4, []*Taps{nil, &catmullRom}[trial%2]
-		s, at := randomSource(random, 9+trial%5, 2+trial/2%2, n)
+		s, at := randomSource(random, 9+trial%50, 2+trial/2%2, n)
+		for i := 0; i < n && trial%3 == 0; i++ { // points nearly in a row have a path of their own
+			at[0][i], at[1][i] = at[0][0]/4+1.01*float32(i), at[1][0]+float32(math.Sin(float64(i)/5))
+		}
 		at[trial%2][trial%n] = []float32{float32(math.NaN()), 1e30, -1e30, -0.5, s.Hi[0]}[trial%5]
 		got, want := make([]float32, n), make([]float32, n)
 		if s.vector(got, at, taps) != (useAVX2 && n >= 8) {

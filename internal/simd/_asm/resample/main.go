@@ -7,6 +7,7 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 
 	"github.com/congeal/congeal/internal/simd/_asm/kernel"
+	"github.com/congeal/congeal/internal/simd/_asm/shifted"
 )
 
 // Four neighbours in a row are one load, so the kernel needs no gathers: it sums
@@ -20,11 +21,6 @@ func main() {
 	Pragma("noescape")
 	load := func(name string) reg.Register { return Load(Param(name), GP64()) }
 	dst, src, n, stride, line, taps := load("dst"), load("src"), load("n"), load("stride"), load("line"), load("taps")
-	broadcast := func(m Mem) reg.VecVirtual {
-		v := YMM()
-		VBROADCASTSS(m, v)
-		return v
-	}
 	weights := func(fraction reg.VecVirtual, tap int) reg.VecVirtual {
 		w := broadcast(Mem{Base: taps, Disp: 16*tap + 12})
 		for power := 2; power >= 0; power-- {
@@ -42,6 +38,9 @@ func main() {
 		LEAQ(Mem{Base: rows[r-1], Index: stride, Scale: 4}, rows[r])
 	}
 
+	bytes := GP64()
+	IMUL3Q(U32(4), stride, bytes)
+
 	Label("loop")
 	var whole, fraction [2]reg.VecVirtual
 	for axis := range 2 {
@@ -51,6 +50,8 @@ func main() {
 		VSUBPS(whole[axis], fraction[axis], fraction[axis])
 		VCVTPS2DQ(whole[axis], whole[axis])
 	}
+	sum := YMM()
+	shifted.Interpolate(sum, whole, fraction, src, bytes, taps, "store")
 	VPMULLD(strides, whole[1], whole[1])
 	VPADDD(whole[0], whole[1], whole[1])
 	VMOVDQU(whole[1], offsets)
@@ -71,7 +72,6 @@ func main() {
 			multiplyAdd(r == 0, v, w, columns[k])
 		}
 	}
-	sum := YMM()
 	for half, unpack := range []func(...Op){VUNPCKLPS, VUNPCKHPS} {
 		first, second := YMM(), YMM()
 		unpack(columns[1], columns[0], first)
@@ -82,6 +82,7 @@ func main() {
 			multiplyAdd(half+k == 0, v, weights(fraction[0], 2*half+k), sum)
 		}
 	}
+	Label("store")
 	VMOVUPS(sum, Mem{Base: dst})
 	VADDPS(broadcast(lanes.Offset(32)), step, step)
 	ADDQ(U8(32), dst)
@@ -90,6 +91,12 @@ func main() {
 	VZEROUPPER()
 	RET()
 	kernel.Generate("resample")
+}
+
+func broadcast(m Mem) reg.VecVirtual {
+	v := YMM()
+	VBROADCASTSS(m, v)
+	return v
 }
 
 func multiplyAdd(first bool, a, b, sum Op) {

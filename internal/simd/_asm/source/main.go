@@ -9,6 +9,7 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 
 	"github.com/congeal/congeal/internal/simd/_asm/kernel"
+	"github.com/congeal/congeal/internal/simd/_asm/shifted"
 )
 
 func main() {
@@ -61,7 +62,8 @@ func sampler(name string, dim int, interpolate func(*frame) reg.VecVirtual) {
 	Label("loop")
 	CMPQ(i, last)
 	CMOVQGT(last, i)
-	box, inside, offset := load("box"), YMM(), YMM()
+	box, inside := load("box"), YMM()
+	var wholes [3]reg.VecVirtual
 	for axis := range dim {
 		p, lo, above, below, whole := YMM(), broadcast(Mem{Base: box, Disp: 4 * axis}), YMM(), YMM(), YMM()
 		VMOVUPS(Mem{Base: load([]string{"xs", "ys", "zs"}[axis]), Index: i, Scale: 4}, p)
@@ -73,18 +75,27 @@ func sampler(name string, dim int, interpolate func(*frame) reg.VecVirtual) {
 		VROUNDPS(U8(9), p, whole)
 		VSUBPS(whole, p, p)
 		f.fraction[axis] = p
-		if axis == 0 {
-			VMOVAPS(above, inside)
-			VCVTPS2DQ(whole, offset)
-			continue
-		}
-		VANDPS(above, inside, inside)
 		VCVTPS2DQ(whole, whole)
-		VPMULLD(broadcast(strides.Offset(4*axis-4)), whole, whole)
-		VPADDD(whole, offset, offset)
+		if wholes[axis] = whole; axis == 0 {
+			VMOVAPS(above, inside)
+		} else {
+			VANDPS(above, inside, inside)
+		}
+	}
+	value := YMM()
+	if name == "cubic" && dim == 2 {
+		shifted.Interpolate(value, [2]reg.VecVirtual(wholes[:2]), [2]reg.VecVirtual(f.fraction[:2]), f.src, f.row, f.taps, "store")
+	}
+	offset := wholes[0]
+	for axis := 1; axis < dim; axis++ {
+		VPMULLD(broadcast(strides.Offset(4*axis-4)), wholes[axis], wholes[axis])
+		VPADDD(wholes[axis], offset, offset)
 	}
 	VMOVDQU(offset, f.offsets)
-	value := interpolate(f)
+	VMOVAPS(interpolate(f), value)
+	if name == "cubic" && dim == 2 {
+		Label("store")
+	}
 	VBLENDVPS(inside, value, broadcast(Mem{Base: load("box"), Disp: 48}), value)
 	VMOVUPS(value, Mem{Base: load("dst"), Index: i, Scale: 4})
 	ADDQ(U8(8), i)
