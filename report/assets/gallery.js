@@ -44,7 +44,9 @@ function filmControls(row, frames, items) {
   };
   const play = (on) => {
     clearInterval(timer);
-    if (on) timer = setInterval(() => show((slider.valueAsNumber + 1) % frames.length), clamp(3000 / frames.length, 110, 350));
+    // On a busy machine the film waits for its images, or they would show different frames.
+    const advance = () => every("img", row).every((image) => image.complete) && show((slider.valueAsNumber + 1) % frames.length);
+    if (on) timer = setInterval(advance, clamp(3000 / frames.length, 110, 350));
     button.textContent = on ? "Pause" : "Play";
     button.onclick = () => play(!on);
   };
