@@ -16,6 +16,7 @@ import (
 	"github.com/congeal/congeal/group"
 	"github.com/congeal/congeal/internal/limit"
 	"github.com/congeal/congeal/model/internal/core"
+	"github.com/congeal/congeal/model/internal/outlines"
 	"github.com/congeal/congeal/model/internal/surfaces"
 	"github.com/congeal/congeal/raster"
 )
@@ -70,7 +71,7 @@ func (m *Model) Encode(w io.Writer) error {
 		arrays[extraPrefix+name] = archive.Array{Shape: []int{len(values)}, Values: values}
 	}
 	format := fileFormat
-	if m.Kind != Landmarks && !surfaces.Detailed(m.state()) {
+	if m.Kind != Landmarks && !surfaces.Detailed(m.state()) && !outlines.Guided(m.state()) {
 		format.Version = 1 // which holds all of it, and which older releases read
 	}
 	return format.Write(w, s, arrays)

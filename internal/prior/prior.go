@@ -95,8 +95,8 @@ func Identify(values func(yield func(float64) bool)) ID {
 	return float64((hash ^ hash>>32) * 0x9e3779b97f4a7c15 >> 12)
 }
 
-// Wanted reports whether an item, one of count, may be among the examples. About three times too many are.
-func Wanted(id ID, count int) bool { return id < 0x1p52*3*Examples/float64(count) }
+// Wanted reports whether an item, one of count, may be among the examples. About a third more are than it takes.
+func Wanted(id ID, count int) bool { return id < 0x1p52*4/3*Examples/float64(count) }
 
 // Choose returns the examples among rows of the given width that each begin with an ID. The choice does not depend on their order.
 func Choose(rows []float64, width int) []float64 {

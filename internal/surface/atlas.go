@@ -16,6 +16,9 @@ const AtlasSize = 12
 // uprightSlack is how much more the given orientation may cost than the best, and still be kept.
 const uprightSlack = 1.3
 
+// A pose that costs hopeless times the best on a few points will not win on more.
+const hopeless = 1.4
+
 // An Atlas is a few unlike items in one pose. The pose between similar shapes is
 // seldom in doubt, so an item is posed by the exemplars that it resembles most.
 type Atlas struct {
@@ -164,6 +167,8 @@ func (a *Atlas) Place(s *Scan) []Pose {
 		poses = append(poses, Pose{Motion: group.Identity()})
 	}
 	poses = distinct(a.judge(s.Sketch, poses, 96), 4)
+	least := poses[0].Cost
+	poses = slices.DeleteFunc(poses, func(p Pose) bool { return p.Cost > hopeless*least })
 	poses = a.judge(s.Sketch, poses, SketchSize)
 	for k := range poses {
 		if a.Upright && alike(poses[k].Motion, group.Identity()) {

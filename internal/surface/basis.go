@@ -79,7 +79,7 @@ const gradientSteps = 4
 
 // solve moves the coefficients towards the least of the pulls' mean energy plus stiffness times the prior's,
 // by a few steps of conjugate gradients.
-func (b *basis) solve(coefficients []float32, pulls []pull, belief prior.Gaussian, stiffness float32, field []float32) {
+func (b *basis) solve(coefficients []float32, pulls []pull, belief prior.Gaussian, stiffness float32, smooth, field []float32) {
 	size, w := rows*b.fields, b.width
 	space := make([]float32, 4*size)
 	residual, scaled, direction, bent := space[:size], space[size:2*size], space[2*size:3*size], space[3*size:]
@@ -93,7 +93,6 @@ func (b *basis) solve(coefficients []float32, pulls []pull, belief prior.Gaussia
 	b.gather(residual, field)
 	simd.AddScaled(residual, -stiffness, belief.Residual(coefficients))
 	var before float32
-	smooth := b.smoothSystem(pulls, stiffness)
 	for step := range gradientSteps {
 		b.precondition(scaled, residual, firmness, stiffness, smooth)
 		now := simd.Dot(residual, scaled)
@@ -119,21 +118,21 @@ func (b *basis) solve(coefficients []float32, pulls []pull, belief prior.Gaussia
 
 // precondition divides the residual by about the Hessian. The fields are nearly
 // orthogonal, so that is mostly their powers times the pulls' mean firmness.
-func (b *basis) precondition(scaled, residual []float32, firmness, stiffness float32, smooth *mat.Cholesky) {
+func (b *basis) precondition(scaled, residual []float32, firmness, stiffness float32, smooth []float32) {
 	for d := range 3 {
 		for k, power := range b.power {
 			scaled[d*b.fields+k] = residual[d*b.fields+k] / (firmness*power + stiffness)
 		}
 	}
-	if smooth != nil {
-		v := mat.NewVecDense(3*smoothFields, nil)
-		for k := range v.Len() {
-			v.SetVec(k, float64(residual[k/smoothFields*b.fields+k%smoothFields]))
-		}
-		_ = smooth.SolveVecTo(v, v) // the stiffness bounds the condition
-		for k := range v.Len() {
-			scaled[k/smoothFields*b.fields+k%smoothFields] = float32(v.AtVec(k))
-		}
+	if smooth == nil {
+		return
+	}
+	var head [3 * smoothFields]float32
+	for d := range 3 {
+		copy(head[d*smoothFields:][:smoothFields], residual[d*b.fields:])
+	}
+	for k := range head {
+		scaled[k/smoothFields*b.fields+k%smoothFields] = simd.Dot(smooth[k*len(head):][:len(head)], head[:])
 	}
 }
 
@@ -141,9 +140,10 @@ func (b *basis) precondition(scaled, residual []float32, firmness, stiffness flo
 // which only the prior resists, and which the other preconditioner would take many steps to settle.
 const smoothFields = 16
 
-// smoothSystem returns the factors of the Hessian over the smoothest fields, or nil.
-func (b *basis) smoothSystem(pulls []pull, stiffness float32) *mat.Cholesky {
+// smoothInverse returns the inverse of the Hessian over the smoothest fields, or nil. A few hundred points are enough to tell it.
+func (b *basis) smoothInverse(pulls []pull, stiffness float32) []float32 {
 	const n = smoothFields
+	pulls = pulls[:min(len(pulls), 4*b.fields)]
 	across, whole := make([]float32, 3*n*3*n), make([]float32, n*n)
 	normal, sliding := make([]float32, batch*3*n), make([]float32, batch*n)
 	for lo := 0; lo < len(pulls); lo += batch {
@@ -166,15 +166,19 @@ func (b *basis) smoothSystem(pulls []pull, stiffness float32) *mat.Cholesky {
 			if j/n == k/n {
 				sum += whole[j%n*n+k%n]
 			}
-			if sum /= float32(b.points); j == k {
+			if sum /= float32(len(pulls)); j == k {
 				sum += stiffness
 			}
 			hessian.SetSym(j, k, float64(sum))
 		}
 	}
 	var factors mat.Cholesky
-	if !factors.Factorize(hessian) {
+	if !factors.Factorize(hessian) || factors.InverseTo(hessian) != nil {
 		return nil
 	}
-	return &factors
+	inverse := across
+	for k := range inverse {
+		inverse[k] = float32(hessian.At(k/(3*n), k%(3*n)))
+	}
+	return inverse
 }

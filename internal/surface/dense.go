@@ -11,11 +11,8 @@ import (
 	"github.com/congeal/congeal/mesh"
 )
 
-// The side of a bin, and the radius over which creases are measured, in spacings of a scan's Fine points.
-const (
-	denseCell    = 0.5
-	creaseRadius = 0.9
-)
+// creaseRadius is that over which creases are measured, in spacings of a scan's Fine points.
+const creaseRadius = 0.9
 
 // bins merges the bits of a surface that lie in one small cube and face one way. Unlike a
 // random sample, such sums hardly depend on how the surface was cut into faces.
@@ -49,7 +46,7 @@ func (b *bins) add(p *simd.Point, area float32) {
 
 // binned returns the mean moments of each bin of a mesh.
 func (s *Scan) binned(m *mesh.Mesh) Cloud {
-	cell := denseCell * s.spacing()
+	cell := max(0.7*fineSize/float64(len(s.Fine)), 0.5) * s.spacing() // a plain surface has less to show
 	b := bins{scale: float32(1 / cell), slots: make([]uint64, 1<<bits.Len(uint(6*s.Area/(cell*cell))))}
 	back, corners := s.Frame.Inverse(), make(Cloud, len(m.Vertices))
 	for v, n := range m.Normals() {

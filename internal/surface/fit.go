@@ -31,7 +31,7 @@ const (
 var levels = [...]level{
 	coarse: {1.0 / 8, 3.0 / 16, 8, [2]float64{0.03, 0.003}, 0.35, 0.3, 1e9, 0.35, 0.2},
 	middle: {1.0 / 4, 1.0 / 2, 6, [2]float64{0.003, 0.0005}, 0.35, 0.3, 0.3, 0.35, 0.2},
-	fine:   {1, 1, 8, [2]float64{0.0005, 0.00003}, 0.15, 0.6, 0.1, 0.12, 0.25},
+	fine:   {1, 1, 7, [2]float64{0.0005, 0.00003}, 0.15, 0.6, 0.1, 0.12, 0.25},
 }
 
 // A Fit is a template on its way onto one scan.
@@ -79,14 +79,18 @@ func (f *Fit) aim(l int, target Cloud) {
 func (f *Fit) run(l int, target Cloud) {
 	level, b := &levels[l], f.basis(l)
 	f.aim(l, target)
+	var smooth []float32
 	for step := range level.steps {
 		stiffness := level.stiffness[0] * math.Pow(level.stiffness[1]/level.stiffness[0], float64(step)/float64(level.steps-1))
 		f.deform(l)
-		if cost := f.match(l); l < fine {
+		if cost := f.match(l); l < fine && step == level.steps-1 {
 			f.Cost = cost + stiffness*f.prior.Energy(f.coefficients)
 		}
 		f.pullPins()
-		b.solve(f.coefficients, f.pulls, f.prior, float32(stiffness), f.field)
+		if step%4 == 0 { // the Hessian changes slowly
+			smooth = b.smoothInverse(f.pulls, float32(stiffness)/2)
+		}
+		b.solve(f.coefficients, f.pulls, f.prior, float32(stiffness), smooth, f.field)
 	}
 }
 

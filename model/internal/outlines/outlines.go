@@ -10,6 +10,7 @@ import (
 	"github.com/congeal/congeal/bag"
 	"github.com/congeal/congeal/figure"
 	"github.com/congeal/congeal/internal/outline"
+	"github.com/congeal/congeal/internal/prior"
 	"github.com/congeal/congeal/item"
 	"github.com/congeal/congeal/model/internal/core"
 	"github.com/congeal/congeal/model/internal/pictures"
@@ -23,8 +24,9 @@ const (
 
 // The arrays of an outline model.
 const (
-	knotsArray  = "outline_template" // (x, y) of each knot, in the template's frame
-	closedArray = "closed"           // 1 if the last point joins the first
+	knotsArray    = "outline_template" // (x, y) of each knot, in the template's frame
+	examplesArray = "outline_examples" // an ID and the matched knots of some items; absent under the mean criterion
+	closedArray   = "closed"           // 1 if the last point joins the first
 )
 
 // method slides points along curves, listed in order or traced around silhouettes.
@@ -33,7 +35,7 @@ type method struct{ core.Defaults }
 // New returns the method for outlines.
 func New() core.Method { return method{} }
 
-func (method) States() []any { return append(shapes.States(), new(sliding), new(outline.Curve)) }
+func (method) States() []any { return append(shapes.States(), new(sliding), new(traced)) }
 
 // Closed reports whether the model is of outlines whose last point joins their first.
 func Closed(m *core.Model) bool { return m.Flag(closedArray) }
@@ -115,6 +117,10 @@ func (method) Project(_ context.Context, m *core.Model, it item.Item) (core.Fitt
 	knots := outline.Points(bag.Bag{Dim: 2, Data: m.Arrays[knotsArray]})
 	template := outline.Template{Points: knots, Closed: Closed(m), Mirror: m.Mirror, Upright: m.Flag(shapes.UprightArray)}
 	match := template.Match(curve, nil)
+	if examples := m.Arrays[examplesArray]; examples != nil {
+		priors := core.Prepared(m, func() prior.Set { return priorsOf(examples) })
+		match = guided(template, priors, curve, knotsOf(match)).Match(curve, nil)
+	}
 	return shapes.Finish(m, core.Fitted{Strays: strays, Pose: match.Pose, Points: outline.Bag(match.Points(m.Mean.Len()))}, match.Cost), nil
 }
 
@@ -157,6 +163,12 @@ func (method) Check(m *core.Model) error {
 	if m.Mean.Dim != 2 || m.Spatial != 2 || m.Mean.Len() < minOutlinePoints || len(m.Arrays[shapes.DoubtArray]) != 1 ||
 		len(knots) != 2*outline.Knots || slices.Max(knots) > outline.Knots || slices.Min(knots) < -outline.Knots {
 		return errors.New("the outline's template is incomplete")
+	}
+	examples := m.Arrays[examplesArray]
+	for row := range slices.Chunk(examples, exampleWidth) {
+		if len(row) < exampleWidth || len(examples) > prior.Examples*exampleWidth || slices.Max(row[1:]) > outline.Knots || slices.Min(row[1:]) < -outline.Knots {
+			return errors.New("the outline's examples are incomplete")
+		}
 	}
 	return nil
 }

@@ -5,9 +5,11 @@ import (
 	"math"
 	"math/cmplx"
 	"slices"
+	"sync"
 
 	"github.com/congeal/congeal/bag"
 	"github.com/congeal/congeal/internal/outline"
+	"github.com/congeal/congeal/internal/prior"
 	"github.com/congeal/congeal/internal/simd"
 	"github.com/congeal/congeal/internal/surface"
 	"github.com/congeal/congeal/item"
@@ -19,11 +21,22 @@ import (
 
 // sliding is the stage that gives each outline its Points. Two rounds choose a first
 // template by shape. Each later one matches it to all and takes their mean as the
-// next; the last does just what a projection does.
+// next; the last does just what a projection does. Under the subspace criterion
+// that takes the last two: see [guided].
 type sliding struct {
 	Exemplars []int
 	Template  outline.Template
-	Round     int // of matching
+	Round     int       // of matching
+	Examples  []float64 // for the last round, under the subspace criterion
+
+	once   sync.Once
+	priors prior.Set
+}
+
+// traced is a member's Work.
+type traced struct {
+	Curve *outline.Curve
+	Knots []float64 // its last match, in the template's frame
 }
 
 // Of the rounds of matching, the first are rough. Sliding at once would press the
@@ -45,7 +58,8 @@ func (s *sliding) Step(ctx context.Context, f *core.Fit, c core.Chunk, sum *roun
 		return readCurves(ctx, f, c, sum)
 	}
 	for i, m := range c.Active {
-		curve := m.Work.(*outline.Curve)
+		work := m.Work.(*traced)
+		curve := work.Curve
 		if s.Round == 0 {
 			if slices.Contains(s.Exemplars, i) {
 				sum.Append(orient.ExemplarKey(i), outline.Bag(curve.Points).Data...)
@@ -55,6 +69,9 @@ func (s *sliding) Step(ctx context.Context, f *core.Fit, c core.Chunk, sum *roun
 		matcher := s.Template.Match
 		if s.Round <= roughRounds {
 			matcher = s.Template.Rough
+		} else if s.Examples != nil {
+			s.once.Do(func() { s.priors = priorsOf(s.Examples) })
+			matcher = guided(s.Template, s.priors, curve, work.Knots).Match
 		}
 		match := matcher(curve, outline.Points(f.Options.Landmarks[i]))
 		sum.Append("misfits", match.Cost)
@@ -62,7 +79,11 @@ func (s *sliding) Step(ctx context.Context, f *core.Fit, c core.Chunk, sum *roun
 			m.Pose, m.Points, m.Error, m.Work = match.Pose, outline.Bag(match.Points(f.Options.Points)), match.Cost, nil
 			continue
 		}
-		simd.AddScaled(sum.Vector("template", 2*outline.Knots), 1, outline.Bag(match.Points(outline.Knots)).Moved(match.Pose.Inverse(), 2).Data)
+		work.Knots = knotsOf(match)
+		simd.AddScaled(sum.Vector("template", 2*outline.Knots), 1, work.Knots)
+		if id := idOf(curve); s.Round == slidingRounds-1 && prior.Wanted(id, f.Count) {
+			sum.Append("examples", slices.Concat([]float64{match.Cost, id}, work.Knots)...)
+		}
 		var marks [][3]float64 // on a circle, so that they average across the start
 		for _, place := range match.Marks {
 			marks = append(marks, [3]float64{math.Cos(2 * math.Pi * place), math.Sin(2 * math.Pi * place), place})
@@ -79,7 +100,7 @@ func readCurves(ctx context.Context, f *core.Fit, c core.Chunk, sum *rounds.Sum)
 			m.Status = item.Blank
 			return err
 		}
-		m.Work, m.Strays = curve, strays
+		m.Work, m.Strays = &traced{Curve: curve}, strays
 		orient.Offer(sum, i, outline.Signature(curve))
 		if marks, ok := f.Options.Landmarks[i]; ok {
 			return core.CheckLandmarks(marks.Select(core.PlacedRows(marks)), it, outline.Bag(curve.Even(outline.Knots)))
@@ -114,7 +135,13 @@ func (s *sliding) Reduce(f *core.Fit, total *rounds.Sum) (done bool, err error) 
 				places[len(places)-1] = cmplx.Phase(-complex(mark[0], mark[1]))/(2*math.Pi) + 0.5
 			}
 		}
-		s.Template = s.Template.Next(outline.Points(bag.Bag{Dim: 2, Data: total.Vectors["template"]}), places)
+		next := s.Template.Next(outline.Points(bag.Bag{Dim: 2, Data: total.Vectors["template"]}), places)
+		if s.Round == slidingRounds-1 && f.Options.Criterion == core.SubspaceCriterion {
+			if s.Examples = examplesAmong(total.Lists["examples"], shapes.DoubtBound(total.Lists["misfits"])); s.Examples != nil {
+				next.Points, m.Arrays[examplesArray] = s.Template.Points, s.Examples
+			}
+		}
+		s.Template = next
 	default:
 		f.AddMisfits("sliding", total.Lists["misfits"])
 		f.Stopped = shapes.TemplateSettled

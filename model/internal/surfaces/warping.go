@@ -64,8 +64,8 @@ func (p *posing) Reduce(f *core.Fit, total *rounds.Sum) (bool, error) {
 func templateSource(f *core.Fit) int { return int(f.Notes[sourceNote][0]) }
 
 // warping is the stage that gives each member its Points. The first template is one typical item. Each
-// round warps it onto all, and takes their mean as the next and their warps as the examples of how it may
-// bend. The last round reads the meshes again, and does just what a projection does.
+// round warps it onto others, and takes their mean as the next and their warps as the examples of how it may
+// bend. The last round reads all meshes again, and does just what a projection does.
 type warping struct {
 	Round    int
 	Template surface.Template
@@ -101,8 +101,11 @@ func (w *warping) Step(ctx context.Context, f *core.Fit, c core.Chunk, sum *roun
 	case warpingRounds:
 		return w.land(ctx, f, c, sum)
 	}
-	for _, m := range c.Active {
+	for i, m := range c.Active {
 		work := m.Work.(*orient.Scanned)
+		if !drafted(f, i, work) {
+			continue
+		}
 		fit := w.fit(f, work, work.Poses[:1]) // a rare wrong pose hardly moves a mean
 		weight := 1.0
 		if fit.Partial() || fit.Cost > w.Doubt {
@@ -112,14 +115,19 @@ func (w *warping) Step(ctx context.Context, f *core.Fit, c core.Chunk, sum *roun
 		simd.AddScaled(sum.Vector("template", len(draft)), weight, draft)
 		sum.Count("weight", weight)
 		shapes.AddMarks(sum, fit.Marks())
-		if sum.Append("misfits", fit.Cost); prior.Wanted(work.ID, f.Count) {
-			sum.Append("matches", match{fit.Warp(), fit.Cost, fit.Partial()}.row(work.ID)...)
-		}
+		sum.Append("misfits", fit.Cost)
+		sum.Append("drafted", fit.Cost)
+		sum.Append("matches", match{fit.Warp(), fit.Cost, fit.Partial()}.row(work.ID)...)
 		if err := ctx.Err(); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// drafted reports whether item i helps to make the template. Some dozens, chosen by content, are enough for that.
+func drafted(f *core.Fit, i int, work *orient.Scanned) bool {
+	return prior.Wanted(work.ID, f.Count) || work.Scan.Marks != nil || i == templateSource(f)
 }
 
 func (w *warping) fit(f *core.Fit, work *orient.Scanned, poses []surface.Pose) *surface.Fit {
@@ -167,6 +175,9 @@ func (w *warping) land(ctx context.Context, f *core.Fit, c core.Chunk, sum *roun
 		}
 		work := m.Work.(*orient.Scanned)
 		found := matchOf(w.fit(f, work, work.Poses), skin)
+		if drafted(f, i, work) {
+			sum.Append("drafted", found.misfit)
+		}
 		m.Fitted, m.Work = found.fitted(w.cached(), skin), nil
 		row := found.row(work.ID)
 		if sum.Append("misfits", found.misfit); i*len(row) < mostMatchNumbers {
@@ -179,7 +190,7 @@ func (w *warping) land(ctx context.Context, f *core.Fit, c core.Chunk, sum *roun
 func (w *warping) Reduce(f *core.Fit, total *rounds.Sum) (bool, error) {
 	m, lists := f.Model, total.Lists
 	if w.Round > 0 {
-		f.AddMisfits("warping", lists["misfits"])
+		f.AddMisfits("warping", lists["drafted"])
 		w.Usual, w.Doubt = core.Median(lists["misfits"]), shapes.DoubtBound(lists["misfits"])
 	}
 	switch w.Round {
