@@ -3,11 +3,12 @@ package mesh
 import (
 	"math"
 	"math/bits"
+	"slices"
 
 	"gonum.org/v1/gonum/spatial/r3"
 )
 
-const facesPerLeaf = 4
+const facesPerLeaf = 8
 
 // A Locator finds closest points on a mesh. It is safe for concurrent use.
 type Locator struct {
@@ -15,13 +16,41 @@ type Locator struct {
 	origin r3.Vec
 	scale  float64  // boxes are in units of the mesh's extent, from origin
 	order  []uint64 // a Morton code above each face's index, sorted
-	boxes  []box    // node k has children 2k and 2k+1; leaves fill the second half
+	nodes  []node   // each is followed by its first child
 }
 
 type box struct{ lo, hi [3]float32 }
 
+// A node is a leaf with count faces of the order from at on, or with none a fork whose second child is node at.
+type node struct {
+	box
+	at, count int32
+}
+
 // Locator indexes m, which must have a face, in time linear in its size.
 func (m *Mesh) Locator() *Locator {
+	l, places := m.sorted()
+	l.nodes = make([]node, 0, len(m.Faces)/2)
+	l.enclose(places, 0, len(l.order))
+	return l
+}
+
+// Localised returns m with faces and vertices that are near each other also near in their lists, and
+// without unused vertices. Work on a large mesh whose order is random mostly waits for memory.
+func (m *Mesh) Localised() *Mesh {
+	if len(m.Faces) == 0 {
+		return m
+	}
+	l, _ := m.sorted()
+	faces := make([][3]int32, len(m.Faces))
+	for f, key := range l.order {
+		faces[f] = m.Faces[uint32(key)]
+	}
+	return (&Mesh{Vertices: m.Vertices, Faces: faces}).Compacted()
+}
+
+// sorted returns a locator that has its order, and the vertices in its units.
+func (m *Mesh) sorted() (*Locator, [][3]float32) {
 	l := &Locator{mesh: m, origin: m.vertex(0)}
 	var extent float64
 	for v := range m.Vertices {
@@ -41,8 +70,7 @@ func (m *Mesh) Locator() *Locator {
 		l.order[f] = uint64(code)<<32 | uint64(f)
 	}
 	l.order = sortByCode(l.order)
-	l.enclose(places)
-	return l
+	return l, places
 }
 
 // place maps the mesh into the cube from 1 to 2, where floats order as their bits do.
@@ -80,32 +108,37 @@ func sortByCode(keys []uint64) []uint64 {
 	return keys
 }
 
-func (l *Locator) enclose(places [][3]float32) {
-	leaves := 1 << bits.Len(uint((len(l.order)-1)/facesPerLeaf))
-	l.boxes = make([]box, 2*leaves)
+// enclose adds the nodes over a run of the order, and returns their box. A run is split where
+// its codes first differ, which is a plane, so that the two boxes hardly overlap.
+func (l *Locator) enclose(places [][3]float32, from, to int) (b box) {
 	lower := func(a, b float32) float32 { return math.Float32frombits(min(math.Float32bits(a), math.Float32bits(b))) }
 	upper := func(a, b float32) float32 { return math.Float32frombits(max(math.Float32bits(a), math.Float32bits(b))) }
-	for leaf := range leaves {
+	own, run := len(l.nodes), l.order[from:to]
+	l.nodes = append(l.nodes, node{at: int32(from), count: int32(len(run))})
+	if len(run) <= facesPerLeaf {
 		x0, y0, z0, x1, y1, z1 := float32(1e30), float32(1e30), float32(1e30), float32(0), float32(0), float32(0)
-		for _, key := range l.leaf(leaf) {
+		for _, key := range run {
 			for _, v := range &l.mesh.Faces[uint32(key)] {
 				p := &places[v]
 				x0, y0, z0 = lower(x0, p[0]), lower(y0, p[1]), lower(z0, p[2])
 				x1, y1, z1 = upper(x1, p[0]), upper(y1, p[1]), upper(z1, p[2])
 			}
 		}
-		l.boxes[leaves+leaf] = box{[3]float32{x0, y0, z0}, [3]float32{x1, y1, z1}}
-	}
-	for node := leaves - 1; node > 0; node-- {
-		a, b, both := &l.boxes[2*node], &l.boxes[2*node+1], &l.boxes[node]
+		b = box{[3]float32{x0, y0, z0}, [3]float32{x1, y1, z1}}
+	} else {
+		half, last := len(run)/2, run[len(run)-1]
+		if bit := bits.Len64(run[0]^last) - 1; bit >= 32 {
+			half, _ = slices.BinarySearch(run, last>>bit<<bit)
+		}
+		b = l.enclose(places, from, from+half)
+		l.nodes[own] = node{at: int32(len(l.nodes))}
+		other := l.enclose(places, from+half, to)
 		for d := range 3 {
-			both.lo[d], both.hi[d] = lower(a.lo[d], b.lo[d]), upper(a.hi[d], b.hi[d])
+			b.lo[d], b.hi[d] = lower(b.lo[d], other.lo[d]), upper(b.hi[d], other.hi[d])
 		}
 	}
-}
-
-func (l *Locator) leaf(k int) []uint64 {
-	return l.order[min(k*facesPerLeaf, len(l.order)):min((k+1)*facesPerLeaf, len(l.order))]
+	l.nodes[own].box = b
+	return b
 }
 
 // gap returns the squared distance from q to the box.
@@ -127,7 +160,7 @@ func (l *Locator) Closest(p [3]float64) (Spot, float64) {
 func (l *Locator) Facing(p, direction [3]float64) (Spot, float64) {
 	s := closestSearch{Locator: l, p: vec(p), q: l.place(vec(p)), squared: math.Inf(1), reach: math.MaxFloat32}
 	s.direction, s.handicap = unit(vec(direction)), length(vec(direction))
-	s.visit(1)
+	s.visit(0)
 	return s.best, math.Sqrt(s.squared)
 }
 
@@ -142,9 +175,10 @@ type closestSearch struct {
 	reach     float32 // squared, in the boxes' units
 }
 
-func (s *closestSearch) visit(node int) {
-	if leaves := len(s.boxes) / 2; node >= leaves {
-		for _, key := range s.leaf(node - leaves) {
+func (s *closestSearch) visit(at int32) {
+	n := &s.nodes[at]
+	if n.count > 0 {
+		for _, key := range s.order[n.at:][:n.count] {
 			a, b, c := s.mesh.corners(int(uint32(key)))
 			u, v, squared := closestOnTriangle(r3.Sub(s.p, a), r3.Sub(b, a), r3.Sub(c, a))
 			if squared < s.squared && s.handicap > 0 {
@@ -159,15 +193,15 @@ func (s *closestSearch) visit(node int) {
 		}
 		return
 	}
-	near, nearGap, farGap := 2*node, s.boxes[2*node].gap(&s.q), s.boxes[2*node+1].gap(&s.q)
+	near, far, nearGap, farGap := at+1, n.at, s.nodes[at+1].gap(&s.q), s.nodes[n.at].gap(&s.q)
 	if farGap < nearGap {
-		near, nearGap, farGap = near+1, farGap, nearGap
+		near, far, nearGap, farGap = far, near, farGap, nearGap
 	}
 	if nearGap <= s.reach {
 		s.visit(near)
 	}
 	if farGap < s.reach {
-		s.visit(near ^ 1)
+		s.visit(far)
 	}
 }
 

@@ -50,7 +50,7 @@ func (m *Mesh) clustered(cell float64) *Mesh {
 
 // Compacted returns m without the vertices that no face uses.
 func (m *Mesh) Compacted() *Mesh {
-	compact, renamed := &Mesh{Faces: slices.Clone(m.Faces)}, make([]int32, len(m.Vertices)) // one more than the new index
+	compact, renamed := &Mesh{Vertices: make([][3]float64, 0, len(m.Vertices)), Faces: slices.Clone(m.Faces)}, make([]int32, len(m.Vertices)) // one more than the new index
 	for f, face := range m.Faces {
 		for k, v := range face {
 			if renamed[v] == 0 {

@@ -168,15 +168,21 @@ func (a *Atlas) Place(s *Scan) []Pose {
 	}
 	poses = distinct(a.judge(s.Sketch, poses, 96), 4)
 	least := poses[0].Cost
-	poses = slices.DeleteFunc(poses, func(p Pose) bool { return p.Cost > hopeless*least })
+	poses = slices.DeleteFunc(poses, func(p Pose) bool { return p.Cost > hopeless*least && !a.asGiven(p) })
 	poses = a.judge(s.Sketch, poses, SketchSize)
 	for k := range poses {
-		if a.Upright && alike(poses[k].Motion, group.Identity()) {
+		if a.asGiven(poses[k]) {
 			poses[k].Cost /= uprightSlack
 		}
 	}
-	return distinct(poses, 4)
+	if poses = distinct(poses, 4); a.asGiven(poses[0]) {
+		return poses[:1] // a nearly symmetric shape must not turn round for a slightly closer warp
+	}
+	return poses
 }
+
+// asGiven reports whether a pose keeps the items' common orientation.
+func (a *Atlas) asGiven(p Pose) bool { return a.Upright && alike(p.Motion, group.Identity()) }
 
 // judge refines each pose on every exemplar, and gives it the motion and cost of the best few.
 func (a *Atlas) judge(sketch Cloud, poses []Pose, points int) []Pose {

@@ -20,7 +20,7 @@ const (
 
 // chase follows a knob or a pit that has moved farther than its own width. Closest points cannot:
 // they flatten it in one place and raise it in another. If template and scan each have one that
-// the other lacks, it slides the first to the second, and returns that fit if it is better.
+// the other lacks, alike in strength and facing, it slides the first to the second, and returns that fit if it is better.
 func (f *Fit) chase() *Fit {
 	for _, sign := range []float32{1, -1} {
 		f.deform(middle)
@@ -28,7 +28,8 @@ func (f *Fit) chase() *Fit {
 		f.pairs.FindNear(f.moved, &f.grid)
 		i, lost := mostUnmatched(f.moved, f.grid.Points, f.pairs.Forward, sign)
 		j, gained := mostUnmatched(f.grid.Points, f.moved, f.pairs.Back, sign)
-		if min(lost, gained) < unmatched*levels[middle].curvature {
+		if min(lost, gained) < max(unmatched*levels[middle].curvature, max(lost, gained)/2) ||
+			r3.Dot(unit(normal(&f.moved[i])), unit(normal(&f.grid.Points[j]))) < 0.5 {
 			continue
 		}
 		from, to := summit(f.Samples, &f.Samples[i], sign), summit(f.scan.Fine.moved(nil, f.motion), &f.grid.Points[j], sign)

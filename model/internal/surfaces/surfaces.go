@@ -50,7 +50,7 @@ func surfaceOf(it item.Item) (*mesh.Mesh, prior.ID, error) {
 		if err := it.Mesh.Check(); err != nil {
 			return nil, 0, err
 		}
-		return it.Mesh.Cleaned(), prior.Identify(func(yield func(float64) bool) {
+		return it.Mesh.Localised().Cleaned(), prior.Identify(func(yield func(float64) bool) {
 			for _, p := range it.Mesh.Vertices {
 				_, _, _ = yield(p[0]), yield(p[1]), yield(p[2])
 			}
