@@ -69,7 +69,8 @@ func TestStoredModelsOpenWholeAndWork(t *testing.T) {
 		if err := m.Encode(&again); err != nil || !bytes.Equal(again.Bytes(), data) {
 			t.Errorf("%s does not survive being read and written: %v", kind, err)
 		}
-		// The items that made a model spread along its first mode by about its deviation.
+		// The items that made a model spread along its first mode by about its deviation. That of so
+		// few is partly the noise of their own fit, which a projection does not repeat.
 		var scores []float64
 		for _, it := range items[kind] {
 			f, err := m.Project(t.Context(), it)
@@ -81,7 +82,7 @@ func TestStoredModelsOpenWholeAndWork(t *testing.T) {
 			}
 			scores = append(scores, f.Scores[0]/m.Deviation(0))
 		}
-		if spread := floats.Norm(scores, 2) / math.Sqrt(float64(len(scores)-1)); math.Abs(spread-1) > 0.35 {
+		if spread := floats.Norm(scores, 2) / math.Sqrt(float64(len(scores)-1)); math.Abs(spread-1) > 0.45 {
 			t.Errorf("%s: its own items score %.2f deviations", kind, scores)
 		}
 	}

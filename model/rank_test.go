@@ -37,7 +37,7 @@ func strokes(r *rand.Rand, intruder bool) item.Item {
 }
 
 func hills(r *rand.Rand, intruder bool) item.Item {
-	m, _ := synth.Hills(24, 0.5*r.NormFloat64())
+	m, _ := synth.Hills(16, 0.3*r.NormFloat64())
 	for i, v := range m.Vertices {
 		if m.Vertices[i][2] += 0.003 * r.NormFloat64(); intruder {
 			m.Vertices[i][2] += 0.5 * math.Exp(-10*math.Pow(math.Hypot(v[0]+0.7, v[1]-0.6), 2))

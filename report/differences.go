@@ -23,7 +23,7 @@ func (p *modelPage) addDifferences(comparisons map[string]*model.Comparison) {
 		if math.IsNaN(shape.P) {
 			continue
 		}
-		verdict, advice := "No difference in shape by %s shows", "By permutation, p is"
+		verdict, advice := "Shape does not clearly differ by %s", "By permutation, p is"
 		if shape.P <= 0.05 {
 			verdict = "Shape differs by %s"
 		}
@@ -32,7 +32,7 @@ func (p *modelPage) addDifferences(comparisons map[string]*model.Comparison) {
 				advice += fmt.Sprintf(" %.2g for %s,", t.P, t.Measure)
 			}
 		}
-		p.addFinding(note, fmt.Sprintf(verdict+": it explains %.0f%% of the variance.", name, 100*shape.RSquared), advice[:len(advice)-1]+".")
+		p.addFinding(note, fmt.Sprintf(verdict+", which explains %.0f%% of the variance.", name, 100*shape.RSquared), advice[:len(advice)-1]+".")
 		if r, ok := p.renderer.(shapeRenderer); ok {
 			stages = append(stages, r.groupMeans(name, c), r.groupShares(name, shape))
 		}

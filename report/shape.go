@@ -130,7 +130,7 @@ func (s *space) layer(style, paint string, points [][3]float64) layer {
 
 // surface returns an item's own mesh, with its pose taken out.
 func (s *space) surface(m *mesh.Mesh, pose group.Transform) layer {
-	coarse := m.Coarsened(min(max(len(m.Vertices)/10, fewestCorners), mostCorners)).Cleaned()
+	coarse := m.Localised().Cleaned().Coarsened(min(max(len(m.Vertices)/10, fewestCorners), mostCorners))
 	l := layer{Style: "surface", Paint: "plain", Points: s.pack(coarse.Vertices, s.view.Mul(pose.Inverse()))}
 	for _, face := range coarse.Faces {
 		l.Faces = append(l.Faces, uint16(face[0]), uint16(face[1]), uint16(face[2]))

@@ -101,6 +101,9 @@ func features(points []complex128, turn complex128, reach int, closed bool) []fe
 
 func (t *Template) slide(c *Curve, p placement) *Match {
 	knots := features(t.Points, 1, knotReach, t.Closed)
+	for k, mean := range features(t.Mean, 1, knotReach, t.Closed) {
+		knots[k].heading = mean.heading
+	}
 	var cost float64
 	path, _ := t.cheapestPath(knots, p, 0, p.start)
 	// The turn is fitted anew, and a closed path is held at its other side, so that its start is free too.
@@ -133,14 +136,34 @@ func (t *Template) slide(c *Curve, p placement) *Match {
 // lap returns i in [0, n).
 func lap(i, n int) int { return (i%n + n) % n }
 
+// stretches returns for each knot the cost of each length of step to the next, the longest first.
+func (t *Template) stretches() (costs [Knots][longestStep]float32) {
+	var paces [Knots]float64 // the log of the expected step, over an equal one
+	if t.Mean != nil {
+		var length float64
+		count := int(steps(Knots, t.Closed))
+		for k := range count {
+			paces[k] = math.Sqrt(squared(t.Points[(k+1)%Knots]-t.Points[k])) + 1e-6
+			length += paces[k]
+		}
+		for k := range count {
+			paces[k] = math.Log(paces[k] * float64(count) / length)
+		}
+	}
+	for s := range longestStep {
+		step := math.Log(float64(longestStep-s) / detail)
+		for k, pace := range paces {
+			costs[k][s] = float32(stiffness * (step - pace) * (step - pace))
+		}
+	}
+	return costs
+}
+
 // cheapestPath returns, by dynamic programming, the samples for one pass over the
 // knots that begins with knot first on sample start, and the summed cost.
 func (t *Template) cheapestPath(knots []feature, p placement, first, start int) ([]int, float64) {
 	const width = 2*drift + 1
-	var stretch [longestStep]float32 // by falling length of step
-	for s := range stretch {
-		stretch[s] = float32(stiffness * math.Pow(math.Log(float64(longestStep-s)/detail), 2))
-	}
+	stretches := t.stretches()
 	samples, last := features(p.samples, p.turn, knotReach*detail, t.Closed), int(steps(Knots, t.Closed))
 	// totals[k][longestStep+j] is the least cost up to the k-th knot, with that on sample start + detail*k + j - drift.
 	totals := make([][width + 2*longestStep]float32, last+1)
@@ -153,11 +176,12 @@ func (t *Template) cheapestPath(knots []feature, p placement, first, start int) 
 	totals[0][longestStep+drift] = 0
 	for k := 1; k <= last; k++ {
 		knot, row := knots[(first+k)%Knots], totals[k][longestStep:][:width]
+		stretch := &stretches[(first+k-1)%Knots]
 		at := lap(start+detail*k-drift, len(samples))
 		for j := range row {
 			// Costs are not negative, so their bits order as they do, and integers compare without a branch.
 			before, least := (*[longestStep]float32)(totals[k-1][j+detail:]), uint32(math.MaxUint32)
-			for s, cost := range &stretch {
+			for s, cost := range stretch {
 				least = min(least, math.Float32bits(before[s]+cost))
 			}
 			row[j] = math.Float32frombits(least) + float32(squared(samples[at].at-knot.at)+squared(samples[at].heading-knot.heading))
@@ -170,7 +194,7 @@ func (t *Template) cheapestPath(knots []feature, p placement, first, start int) 
 	path := make([]int, last+1)
 	for k, j := last, drift; k > 0; k-- {
 		path[k] = start + detail*k + j - drift
-		before, best := totals[k-1][j+detail:], 0
+		before, best, stretch := totals[k-1][j+detail:], 0, &stretches[(first+k-1)%Knots]
 		for s := range stretch {
 			if before[s]+stretch[s] < before[best]+stretch[best] {
 				best = s

@@ -25,6 +25,9 @@ type Template struct {
 	Mirror bool // curves may be mirror images
 	// Upright says that the curves came in a common orientation, which is the template's.
 	Upright bool
+	// Mean is set if Points are a prediction for one curve. Their steps are then the ones to keep to, in
+	// place of equal ones. The directions stay the mean's, which keeps tips on tips.
+	Mean []complex128
 	// Marks are where known landmarks belong, as shares of the way along the knots; NaN where not known.
 	Marks []float64
 }

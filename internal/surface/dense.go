@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/spatial/r3"
 
+	"github.com/congeal/congeal/group"
 	"github.com/congeal/congeal/internal/simd"
 	"github.com/congeal/congeal/mesh"
 )
@@ -17,14 +18,17 @@ const creaseRadius = 0.9
 // bins merges the bits of a surface that lie in one small cube and face one way. Unlike a
 // random sample, such sums hardly depend on how the surface was cut into faces.
 type bins struct {
-	scale   float32  // cells per radius
-	slots   []uint64 // a hash table: a cell's key above one more than its bin's index
+	axes    [3][3]float32 // of the cubes, in cells per radius
+	slots   []uint64      // a hash table: a cell's key above one more than its bin's index
 	patches []patch
 }
 
 func (b *bins) add(p *simd.Point, area float32) {
-	along := func(v float32) uint64 { return uint64(v*b.scale+1<<12) & (1<<13 - 1) }
-	key := along(p[0])<<26 | along(p[1])<<13 | along(p[2])
+	var key uint64
+	for d := range b.axes {
+		axis := &b.axes[d]
+		key = key<<13 | uint64(int32(axis[0]*p[0]+axis[1]*p[1]+axis[2]*p[2]+1<<12))&(1<<13-1)
+	}
 	p[6], p[7] = p[0]*p[3]+p[1]*p[4]+p[2]*p[5], p[0]*p[0]+p[1]*p[1]+p[2]*p[2]
 	for at := key * 0x9e3779b97f4a7c15 >> 40; ; at++ {
 		slot := &b.slots[at&uint64(len(b.slots)-1)]
@@ -47,11 +51,21 @@ func (b *bins) add(p *simd.Point, area float32) {
 // binned returns the mean moments of each bin of a mesh.
 func (s *Scan) binned(m *mesh.Mesh) Cloud {
 	cell := max(0.7*fineSize/float64(len(s.Fine)), 0.5) * s.spacing() // a plain surface has less to show
-	b := bins{scale: float32(1 / cell), slots: make([]uint64, 1<<bits.Len(uint(6*s.Area/(cell*cell))))}
+	b := bins{slots: make([]uint64, 1<<bits.Len(uint(6*s.Area/(cell*cell))))}
 	back, corners := s.Frame.Inverse(), make(Cloud, len(m.Vertices))
 	for v, n := range m.Normals() {
 		set(corners[v][:], vec(back.Apply(m.Vertices[v])))
 		set(corners[v][3:], vec(n))
+	}
+	// The cubes follow the surface's own axes, so its pose plays no part either.
+	var moments group.Transform
+	for _, face := range m.Faces {
+		p, q, r := position(&corners[face[0]]), position(&corners[face[1]]), position(&corners[face[2]])
+		addOuter(&moments, math.Sqrt(r3.Norm2(r3.Cross(r3.Sub(q, p), r3.Sub(r, p)))), r3.Add(p, r3.Add(q, r)))
+	}
+	_, axes := axesOf(slices.Concat(moments.Linear[0][:], moments.Linear[1][:], moments.Linear[2][:]))
+	for d, axis := range axes.Linear {
+		set(b.axes[d][:], r3.Scale(1/cell, vec(axis)))
 	}
 	for f, face := range m.Faces {
 		c := [3]simd.Point{corners[face[0]], corners[face[1]], corners[face[2]]}

@@ -61,6 +61,11 @@ func (c Cloud) axes() (spreads [3]float64, axes group.Transform) {
 			moments[k] += float64(p[k/3]) * float64(p[k%3]) / float64(len(c))
 		}
 	}
+	return axesOf(moments)
+}
+
+// axesOf is [Cloud.axes] from the 3 x 3 second moments.
+func axesOf(moments []float64) (spreads [3]float64, axes group.Transform) {
 	var eigen mat.EigenSym
 	if !eigen.Factorize(mat.NewSymDense(3, moments), true) {
 		return spreads, group.Identity()

@@ -61,6 +61,7 @@ func guided(t outline.Template, priors prior.Set, c *outline.Curve, knots []floa
 		for k, residual := range belief.Residual(single(knots)) {
 			predicted[k] -= float64(residual)
 		}
+		t.Mean = t.Points
 		t = t.Next(outline.Points(bag.Bag{Dim: 2, Data: predicted}), nil)
 	}
 	return &t

@@ -35,13 +35,14 @@ type sliding struct {
 
 // traced is a member's Work.
 type traced struct {
+	ID    prior.ID
 	Curve *outline.Curve
 	Knots []float64 // its last match, in the template's frame
 }
 
 // Of the rounds of matching, the first are rough. Sliding at once would press the
-// first template's quirks on every item, and so into the mean.
-const slidingRounds, roughRounds = 5, 3
+// first template's quirks on every item, and so into the mean. Only the last two take all items.
+const slidingRounds, roughRounds = 6, 3
 
 func (s *sliding) Next(f *core.Fit) rounds.Round {
 	switch {
@@ -66,6 +67,10 @@ func (s *sliding) Step(ctx context.Context, f *core.Fit, c core.Chunk, sum *roun
 			}
 			continue
 		}
+		drafted := prior.Wanted(work.ID, f.Count) || f.Options.Landmarks[i].Len() > 0 || i == s.Exemplars[0]
+		if !drafted && s.Round < slidingRounds-1 {
+			continue
+		}
 		matcher := s.Template.Match
 		if s.Round <= roughRounds {
 			matcher = s.Template.Rough
@@ -74,15 +79,17 @@ func (s *sliding) Step(ctx context.Context, f *core.Fit, c core.Chunk, sum *roun
 			matcher = guided(s.Template, s.priors, curve, work.Knots).Match
 		}
 		match := matcher(curve, outline.Points(f.Options.Landmarks[i]))
-		sum.Append("misfits", match.Cost)
+		if sum.Append("misfits", match.Cost); drafted {
+			sum.Append("drafted", match.Cost)
+		}
 		if s.Round == slidingRounds {
 			m.Pose, m.Points, m.Error, m.Work = match.Pose, outline.Bag(match.Points(f.Options.Points)), match.Cost, nil
 			continue
 		}
 		work.Knots = knotsOf(match)
 		simd.AddScaled(sum.Vector("template", 2*outline.Knots), 1, work.Knots)
-		if id := idOf(curve); s.Round == slidingRounds-1 && prior.Wanted(id, f.Count) {
-			sum.Append("examples", slices.Concat([]float64{match.Cost, id}, work.Knots)...)
+		if s.Round == slidingRounds-1 && drafted {
+			sum.Append("examples", slices.Concat([]float64{match.Cost, work.ID}, work.Knots)...)
 		}
 		var marks [][3]float64 // on a circle, so that they average across the start
 		for _, place := range match.Marks {
@@ -100,7 +107,7 @@ func readCurves(ctx context.Context, f *core.Fit, c core.Chunk, sum *rounds.Sum)
 			m.Status = item.Blank
 			return err
 		}
-		m.Work, m.Strays = &traced{Curve: curve}, strays
+		m.Work, m.Strays = &traced{ID: idOf(curve), Curve: curve}, strays
 		orient.Offer(sum, i, outline.Signature(curve))
 		if marks, ok := f.Options.Landmarks[i]; ok {
 			return core.CheckLandmarks(marks.Select(core.PlacedRows(marks)), it, outline.Bag(curve.Even(outline.Knots)))
@@ -125,9 +132,9 @@ func (s *sliding) Reduce(f *core.Fit, total *rounds.Sum) (done bool, err error) 
 		s.Template = outline.NewTemplate(curves, landmarks, m.Mirror)
 	case s.Round < slidingRounds:
 		if s.Round <= roughRounds {
-			f.AddMisfits("posing", total.Lists["misfits"])
+			f.AddMisfits("posing", total.Lists["drafted"])
 		} else {
-			f.AddMisfits("sliding", total.Lists["misfits"])
+			f.AddMisfits("sliding", total.Lists["drafted"])
 		}
 		var places []float64
 		for _, mark := range shapes.MeanMarks(total) {
@@ -143,7 +150,11 @@ func (s *sliding) Reduce(f *core.Fit, total *rounds.Sum) (done bool, err error) 
 		}
 		s.Template = next
 	default:
-		f.AddMisfits("sliding", total.Lists["misfits"])
+		stage := "sliding"
+		if s.Examples != nil {
+			stage = "sliding to predictions"
+		}
+		f.AddMisfits(stage, total.Lists["drafted"])
 		f.Stopped = shapes.TemplateSettled
 		m.Arrays[knotsArray] = outline.Bag(s.Template.Points).Data
 		m.StoreFlag(shapes.UprightArray, s.Template.Upright)

@@ -105,7 +105,7 @@ func partsOf(m *core.Model) *parts {
 			matches: map[prior.ID][]float64{},
 			warper:  sync.OnceValue(func() *surface.Warper { return surface.NewWarper(t) }),
 			full:    sync.OnceValue(func() Sketcher { return NewSketcher(m, math.MaxInt) }),
-			gauged:  sync.OnceValue(func() Sketcher { return NewSketcher(m, len(t.Samples)/2) }),
+			gauged:  sync.OnceValue(func() Sketcher { return NewSketcher(m, len(t.Samples)*len(t.Samples)/(2*surface.FewestSamples)) }),
 		}
 		if !Detailed(m) {
 			return p
