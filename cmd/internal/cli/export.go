@@ -39,6 +39,7 @@ func (j *job) export(items item.Collection, result *model.Result, form string) e
 	case slices.Contains(meshExports, form):
 		return j.exportMeshes(items, result, form)
 	}
+	j.summary.say("Exported the points to points.%s.", form)
 	return landmarks.Write(j.out.Path("points."+form), items, landmarkNames(items, result.Model), func(i int) (bag.Bag, error) {
 		f, err := result.Item(i)
 		if err != nil || math.IsNaN(f.Error) {
