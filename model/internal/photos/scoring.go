@@ -66,41 +66,6 @@ func (p *measuring) Step(ctx context.Context, f *core.Fit, c core.Chunk, sum *ro
 	return ctx.Err()
 }
 
-// addDrawing adds what gives the variance of the posed pictures, and how much of it their drawings miss.
-func (s *source) addDrawing(m *core.Model, g *grid, sum *rounds.Sum) {
-	vector, n := readied(m).pyramid[0].Vector(s.Scores), g.W*g.H
-	tallies := sum.Plane("tallies", 3*n*g.Frames*g.colours())
-	for f := range g.Frames {
-		view, drawn := flow.Look(s.Pictures[s.Keys[f]], s.Pose, g.W, g.H), flow.Draw(g.Sheet(vector, f))
-		for c := range g.colours() {
-			tally{flow.Stack{W: g.W, H: g.H, Data: tallies[3*n*(f*g.colours()+c):][:3*n]}}.add(flow.View{Colour: view.Colour.Slice(c, c+1), Seen: view.Seen}, 1)
-			miss := drawn.Pix(c)
-			f32.Sub(miss, miss, view.Colour.Pix(c))
-			f32.Mul(miss, miss, miss)
-			sum.Count("missed", float64(simd.Dot(miss, view.Seen.Data)))
-			sum.Count("finer", s.Finer*float64(f32.Sum(view.Seen.Data)))
-		}
-	}
-}
-
-// drawnShare returns the share of the variance of the posed images' pixels that their drawings have.
-func drawnShare(g *grid, total *rounds.Sum) float64 {
-	const least = 1e-3 // keeps the total variance finite
-	n, finer := g.W*g.H, total.Number("finer")
-	squares := finer
-	for sums := range slices.Chunk(total.Planes["tallies"], 3*n) {
-		for i, count := range sums[:n] {
-			if count > 0 {
-				squares += float64(sums[2*n+i]) - float64(sums[n+i])*float64(sums[n+i])/float64(count)
-			}
-		}
-	}
-	if share := 1 - (total.Number("missed")+finer)/squares; share > least {
-		return min(share, 1)
-	}
-	return least
-}
-
 func (p *measuring) Reduce(f *core.Fit, total *rounds.Sum) (bool, error) {
 	m := f.Model
 	if p.Items > 0 {
@@ -148,17 +113,18 @@ func (s *source) fitted(m *core.Model, g *grid, pins []flow.Pin) core.Fitted {
 // own returns an item's tuples in its own pixels, values and frames.
 func (g *grid) own(f core.Fitted, length int) bag.Bag {
 	points, colours := f.Aligned.Moved(f.Pose, 2), g.colours()
-	for tuple := range slices.Chunk(points.Data, points.Dim) {
-		rest, cover := tuple[2:], 1.0
-		if floats.Scale(1/g.Weight, rest); g.Channels > colours {
-			rest[colours] = min(max(rest[colours], 0), 1)
-			cover = max(rest[colours], faintCover)
+	unit := 1 / g.Weight
+	for at := 2; at < len(points.Data); at += points.Dim {
+		rest, gain := points.Data[at:], unit*g.Spread
+		if g.Channels > colours {
+			rest[colours] = min(max(unit*rest[colours], 0), 1)
+			gain /= max(rest[colours], faintCover)
 		}
 		for c := range colours {
-			rest[c] = g.Offset + g.Spread*rest[c]/cover
+			rest[c] = g.Offset + gain*rest[c]
 		}
 		if g.Frames > 1 {
-			rest[g.Channels] *= float64(length - 1)
+			rest[g.Channels] *= unit * float64(length-1)
 		}
 	}
 	return points
