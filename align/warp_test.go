@@ -120,6 +120,12 @@ func TestAStiffSceneGetsNoWarps(t *testing.T) {
 	if r := aligned(t, items, align.Options{Warp: true}); r.Warps != nil || r.Warping.Bending != 0 || r.MeanAfter == nil {
 		t.Errorf("got %+v", r.Warping)
 	}
+	for i, it := range items { // as another program leaves the frames that it has aligned
+		clear(it.Image.Data[:4*it.Image.W*(i%6)])
+	}
+	if apart, _ := scatter(stiff.extent, warpsOf(t, aligned(t, items, align.Options{Warp: true})), make([]synth.Bend, len(items))); apart > 0.05 {
+		t.Errorf("padded frames are %.3f px apart", apart)
+	}
 }
 
 func TestWarpsKeepAReferenceAndHeedAMask(t *testing.T) {

@@ -56,11 +56,11 @@ func (p *Prior) Deviation(l warp.Lattice, frame raster.Extent) float64 {
 	m, total := modesOf(l, frame.Spacing), 0.0
 	for s, part := range m.parts {
 		for j, band := range part.band {
-			if band == unused {
-				continue
-			} else if part.passed == nil {
+			switch {
+			case band == unused:
+			case part.passed == nil:
 				total += p.Variance[s][band] / float64(m.rows)
-			} else {
+			default:
 				total += p.Variance[s][band] * float64(part.passed[j]*part.passed[j]) / float64(m.knots)
 			}
 		}
