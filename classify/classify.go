@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"github.com/congeal/congeal/density"
+	"github.com/congeal/congeal/figure"
 	"github.com/congeal/congeal/group"
 	"github.com/congeal/congeal/internal/parallel"
 	"github.com/congeal/congeal/item"
@@ -37,7 +38,8 @@ const (
 // Options shape a classifier. The zero value gives the [Best] method.
 type Options struct {
 	Method Method
-	// Pose and Mirror say what [Best] takes out, as in [likeness.Options].
+	// Pose and Mirror say what [Best] takes out, as in [likeness.Options]. But by default
+	// a silhouette may also be turned, if it then fits clearly better.
 	Pose   group.Family
 	Mirror bool
 	// Prior is the density of transforms for [Latent] and [Transform], as learnt on other classes
@@ -113,7 +115,12 @@ func New(ctx context.Context, examples item.Collection, labels []string, o Optio
 			c.unmatched = append(c.unmatched, link{int32(i), noLink.cost})
 		}
 	}
-	if c.comparer, err = likeness.New(examples, o.likeness()); err != nil {
+	c.comparer, err = likeness.New(examples, o.likeness())
+	if err == nil && o.Pose == "" && cmp.Or(o.Method, Best) == Best && c.comparer.Form == likeness.Glyphs && c.comparer.Style.Kind == figure.Silhouette {
+		// Masks often lie at any angle, but the classes may be arrows or bold letters, whose angle and holes matter.
+		c.comparer, err = likeness.New(examples, likeness.Options{Pose: group.Affine, Upright: true})
+	}
+	if err != nil {
 		return nil, err
 	}
 	err = parallel.For(ctx, len(labels), func(i int) error {
@@ -167,7 +174,7 @@ func (c *Classifier) scan(ctx context.Context, items item.Collection, progress r
 	if c.options.ClassScores && items.Len() > MaxTogether/len(c.classes) {
 		return nil, fmt.Errorf("%d items of %d classes are too many to score each class; the limit on their product is %d", items.Len(), len(c.classes), MaxTogether)
 	}
-	result := &Result{Classes: c.classes, Items: make([]Labelled, items.Len()), Form: c.comparer.Form, Threshold: c.threshold}
+	result := &Result{Classes: c.classes, Items: make([]Labelled, items.Len()), Form: c.comparer.Form, Silhouettes: c.comparer.Style.Kind == figure.Silhouette, Threshold: c.threshold}
 	err := inChunks(ctx, items.Len(), "matching the examples", progress, func(i int) error {
 		q, status, err := read(c.comparer, items, i)
 		if result.Items[i] = (Labelled{Status: status, Example: -1}); status != item.OK {

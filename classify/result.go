@@ -16,6 +16,8 @@ type Result struct {
 	Items   []Labelled
 	// Form is what the items were compared as.
 	Form likeness.Form
+	// Silhouettes is set if the examples are filled shapes, which a pose that turns compares best.
+	Silhouettes bool
 	// Threshold is the least score that gets a label: -Inf, unless [Options.Reject] is set.
 	Threshold float64
 }

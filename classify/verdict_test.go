@@ -1,11 +1,15 @@
 package classify
 
 import (
+	"math"
+	"math/cmplx"
 	"math/rand/v2"
 	"slices"
 	"testing"
 
+	"github.com/congeal/congeal/internal/outline"
 	"github.com/congeal/congeal/item"
+	"github.com/congeal/congeal/raster"
 )
 
 func TestStrangersAreRejectedAtTheStatedRate(t *testing.T) {
@@ -54,5 +58,20 @@ func TestEveryClassIsScoredPastTheShortlist(t *testing.T) {
 		if slices.Min(verdict.Scores) < -10 {
 			t.Errorf("got %v", verdict.Scores)
 		}
+	}
+}
+
+func TestSilhouettesMayTurnAndArrowsKeepTheirWay(t *testing.T) {
+	mask := func(angle float64, corners ...complex128) item.Item {
+		for k, p := range corners {
+			corners[k] = 50 + 50i + p*cmplx.Rect(10, angle)
+		}
+		return item.Item{Image: raster.FromPlanes(raster.Float32, outline.Fill(corners, 100, 100))}
+	}
+	arrow := func(angle float64) item.Item { return mask(angle, 4, 3i, 1i, -4+1i, -4-1i, -1i, -3i) }
+	boot := func(angle float64) item.Item { return mask(angle, -2-4i, 0.5-4i, 0.5+1i, 4+2i, 4+3.5i, -2+3.5i) }
+	c := must(New(t.Context(), item.List{arrow(0), arrow(math.Pi), boot(0)}, []string{"right", "left", "boot"}, Options{}))
+	if result := alone(c, item.List{arrow(0.1), arrow(3), boot(1.5), boot(3), boot(4.4)}); accuracy(result, []string{"right", "left", "boot", "boot", "boot"}) != 1 {
+		t.Errorf("got %+v", result.Items)
 	}
 }

@@ -180,6 +180,9 @@ func (r *classifyRun) summarise(labels report.Labels) error {
 	if statuses[item.Doubtful] > 0 {
 		r.summary.say("The examples look like photographs, and classify compares ink, so every label has the status doubtful.")
 	}
+	if o := r.options; labels.Silhouettes && o.Method == classify.Best && o.Pose == "" && !o.Mirror {
+		r.summary.say("The examples are silhouettes. If their angle means nothing, --pose similarity labels them better; add --mirror if they may be flipped.")
+	}
 	if r.options.Reject > 0 {
 		r.summary.say("Items that fit no class, with a score under %.3g and the status no-match: %d.", labels.Threshold, statuses[item.NoMatch])
 		r.summary.set("threshold", labels.Threshold)
