@@ -17,9 +17,9 @@ import (
 // movesNote is set if the object moves before a ground that is fixed to the camera.
 const movesNote = "moves"
 
-// seeksObject reports whether the fit is to find the object by itself.
+// seeksObject reports whether the fit is to find the object by itself. In a clip it moves about the frame.
 func (g *grid) seeksObject(o core.Options) bool {
-	return o.Pose != group.None && o.Photo.Region == core.AutoRegion && g.Region == core.WholeRegion
+	return g.Frames == 1 && o.Pose != group.None && o.Photo.Region == core.AutoRegion && g.Region == core.WholeRegion
 }
 
 // moving returns the sample posed by what moves in it, if the camera stood still before a
