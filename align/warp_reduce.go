@@ -17,6 +17,8 @@ const (
 	colouredNoise = 2.5
 	// Varied items that change so, and also bend by this share of the frame's longest side, are different subjects.
 	unlikeBending = 0.015
+	// Bending of less than this many voxels is the error of interpolation.
+	leastBending = 0.01
 	// Warps are at rest once they move by less than this many voxels, or this share of their uncertainty.
 	restingWarp, restingShare = 0.06, 0.25
 	// The most rounds at the finest level. Different subjects never come to rest, and gain nothing from more.
@@ -42,6 +44,9 @@ func (w *warper) Reduce(total *rounds.Sum) error {
 	w.Round++
 	if fitted := total.Number("fitted"); fitted > 0 {
 		w.Prior, w.Fitted, w.InLevel = w.Prior.Learn(total.Vector("evidence", flow.EvidenceLen)), w.Fitted+1, w.InLevel+1
+		if w.bending() < leastBending {
+			w.Prior = &flow.Prior{Noise: w.Prior.Noise, Ceiling: w.Prior.Ceiling}
+		}
 		moved, uncertainty := math.Sqrt(total.Number("moved")/fitted), math.Sqrt(total.Number("uncertainty")/fitted)
 		if !w.Style.Contrast && !w.Joining && w.Prior.Noise > colouredNoise {
 			size := w.Frame.Size()

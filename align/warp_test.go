@@ -120,6 +120,11 @@ func TestAStiffSceneGetsNoWarps(t *testing.T) {
 	if r := aligned(t, items, align.Options{Warp: true}); r.Warps != nil || r.Warping.Bending != 0 || r.MeanAfter == nil {
 		t.Errorf("got %+v", r.Warping)
 	}
+	for _, same := range []item.List{items[:1], {items[0], items[0], items[0]}} {
+		if r := aligned(t, same, align.Options{Warp: true}); r.Warps != nil {
+			t.Errorf("%d copies of one item have %+v", len(same), r.Warping)
+		}
+	}
 	for i, it := range items { // as another program leaves the frames that it has aligned
 		clear(it.Image.Data[:4*it.Image.W*(i%6)])
 	}

@@ -47,7 +47,7 @@ func (p *Prior) Learn(e Evidence) *Prior {
 		power, expected = power+e.of(s, noiseBand)[forcePower], expected+e.of(s, noiseBand)[fromNoise]
 	}
 	if !(power > 0 && expected > 0) {
-		return p
+		return &Prior{Noise: p.Noise, Ceiling: p.Ceiling} // nothing was seen, so nothing is moved
 	}
 	noise := power / expected
 	next := &Prior{Noise: p.Noise * noise, Ceiling: p.Ceiling}
