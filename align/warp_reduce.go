@@ -29,6 +29,7 @@ const (
 func (w *warper) restart(unlike, contrast bool) {
 	w.Style = warpStyle{Unlike: unlike, Contrast: contrast, Lattice: flow.LatticeFor(w.Frame, unlike)}
 	w.Prior, w.Fitted, w.InLevel = flow.PriorFor(w.Style.Lattice, w.Frame, unlike), 0, 0
+	w.Prior.Ragged = w.Varied
 	if w.Level = max(flow.Coarsest(w.Frame, w.Style.Lattice), w.Finest); !unlike { // the matrices alone give a template that is good for more
 		w.Level = min(w.Level, w.Finest+1)
 	}
@@ -45,7 +46,7 @@ func (w *warper) Reduce(total *rounds.Sum) error {
 	if fitted := total.Number("fitted"); fitted > 0 {
 		w.Prior, w.Fitted, w.InLevel = w.Prior.Learn(total.Vector("evidence", flow.EvidenceLen)), w.Fitted+1, w.InLevel+1
 		if w.bending() < leastBending {
-			w.Prior = &flow.Prior{Noise: w.Prior.Noise, Ceiling: w.Prior.Ceiling}
+			w.Prior = w.Prior.Stiffened()
 		}
 		moved, uncertainty := math.Sqrt(total.Number("moved")/fitted), math.Sqrt(total.Number("uncertainty")/fitted)
 		if !w.Style.Contrast && !w.Joining && w.Prior.Noise > colouredNoise {

@@ -47,10 +47,13 @@ func (p *Prior) Learn(e Evidence) *Prior {
 		power, expected = power+e.of(s, noiseBand)[forcePower], expected+e.of(s, noiseBand)[fromNoise]
 	}
 	if !(power > 0 && expected > 0) {
-		return &Prior{Noise: p.Noise, Ceiling: p.Ceiling} // nothing was seen, so nothing is moved
+		return p.Stiffened() // nothing was seen, so nothing is moved
 	}
 	noise := power / expected
-	next := &Prior{Noise: p.Noise * noise, Ceiling: p.Ceiling}
+	next, unshared := p.Stiffened(), max(unbentTop/power-1, 0)
+	if next.Noise *= noise; p.Ragged {
+		unshared = 0
+	}
 	for s := range spectra {
 		// Motion has power in a run of bands, and somewhere far more than the noise. Noise that is not quite white has not.
 		// Neighbours also share it, whereas sparse spots that flash seem to move each its own way, with as much power in the finest band.
@@ -67,7 +70,7 @@ func (p *Prior) Learn(e Evidence) *Prior {
 				if p.Ceiling != nil {
 					variances[band] = min(variances[band], p.Ceiling[s][band])
 				}
-				motion = motion || unbent > strong*(1+chance)+shared*max(unbentTop/power-1, 0)
+				motion = motion || unbent > strong*(1+chance)+shared*unshared
 				continue
 			}
 			for ; start <= band; start++ {

@@ -17,6 +17,8 @@ type Prior struct {
 	Variance [spectra][bands]float64
 	// Noise is how much more the noise sways a fit than it would if each voxel's were independent.
 	Noise float64
+	// Ragged says that the items may differ as much in their finest detail as in their outline, as different subjects do.
+	Ragged bool
 	// Ceiling, unless nil, is the most variance that [Prior.Learn] may give.
 	Ceiling *[spectra][bands]float64
 }
@@ -46,6 +48,11 @@ func NewPrior(l warp.Lattice, frame raster.Extent, deviation, reach float64) *Pr
 		}
 	}
 	return p
+}
+
+// Stiffened returns p with no variance at all.
+func (p *Prior) Stiffened() *Prior {
+	return &Prior{Noise: p.Noise, Ragged: p.Ragged, Ceiling: p.Ceiling}
 }
 
 // Stiff reports whether the prior allows no warp at all.

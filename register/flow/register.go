@@ -55,7 +55,7 @@ func PriorFor(l warp.Lattice, frame raster.Extent, unlike bool) *Prior {
 	if unlike {
 		// Subjects differ in ways that no warp should explain, and that would pass for ever finer bending.
 		p := NewPrior(l, frame, 0.04, 0.1)
-		p.Ceiling = new(p.Variance)
+		p.Ragged, p.Ceiling = true, new(p.Variance)
 		return p
 	}
 	return NewPrior(l, frame, 0.01, 0.1)
