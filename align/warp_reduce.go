@@ -17,6 +17,8 @@ const (
 	colouredNoise = 2.5
 	// Varied items that change so, and also bend by this share of the frame's longest side, are different subjects.
 	unlikeBending = 0.015
+	// With fewer cells along a side than this, the finest band is too near the coarsest to be unlike it.
+	fewCells = 16
 	// Bending of less than this many voxels is the error of interpolation.
 	leastBending = 0.01
 	// Warps are at rest once they move by less than this many voxels, or this share of their uncertainty.
@@ -29,7 +31,7 @@ const (
 func (w *warper) restart(unlike, contrast bool) {
 	w.Style = warpStyle{Unlike: unlike, Contrast: contrast, Lattice: flow.LatticeFor(w.Frame, unlike)}
 	w.Prior, w.Fitted, w.InLevel = flow.PriorFor(w.Style.Lattice, w.Frame, unlike), 0, 0
-	w.Prior.Ragged = w.Varied
+	w.Prior.Ragged = unlike || w.Varied && slices.Max(w.Style.Lattice.Cells[:]) < fewCells
 	if w.Level = max(flow.Coarsest(w.Frame, w.Style.Lattice), w.Finest); !unlike { // the matrices alone give a template that is good for more
 		w.Level = min(w.Level, w.Finest+1)
 	}
