@@ -123,7 +123,10 @@ func (e *estimator) placementOf(i int, m member) Placement {
 	if m.Status != item.OK {
 		return p
 	}
-	at := e.Placed[i]
+	at := placed{Status: item.NoMatch}
+	if e.Placed != nil {
+		at = e.Placed[i]
+	}
 	if p.Status = at.Status; at.Status == item.NoMatch {
 		p.Score = 0
 		return p

@@ -51,6 +51,7 @@ func (s *survey) sensorPattern(samples []*sample, level int) *register.Camera {
 // out all that might be fixed, and asks whether the rest then moves as one, and clearly otherwise.
 func (s *survey) pastTheCamera() *survey {
 	const clearGain, asWell, leastGain = 0.04, 0.7, 2 // of the evidence, twice; and nats for each sample
+	const asOne = 0.3                                 // cells of local motion
 	if !s.hasCamera() {
 		return s
 	}
@@ -65,7 +66,7 @@ func (s *survey) pastTheCamera() *survey {
 	freed.judge()
 	kept.judge()
 	trace("guess hidden %.2f filter %v; evidence %.0f against %.0f; matched %d structured %.2f", guess.Hidden(), guess.Filter != nil, freed.evidence(), kept.evidence(), len(freed.matched()), freed.structuredMismatch())
-	if !freed.mostMatch() || !freed.withinNoise() || freed.evidence() < (1+clearGain)*kept.evidence()+leastGain*float64(len(s.samples)) {
+	if !freed.mostMatch() || !freed.withinNoise() || freed.localMotion() > asOne*s.canvas.cell(s.canvas.Scout) || freed.evidence() < (1+clearGain)*kept.evidence()+leastGain*float64(len(s.samples)) {
 		return s
 	}
 	// Peaks that fit the new poses as well as the old are the scene's own, as a lattice's are.
@@ -161,6 +162,8 @@ func (p *planner) learnCamera(surveys []*survey, level int) (*register.Camera, e
 	}
 	for k, s := range surveys {
 		s.see(camera)
+		s.judge()
+		s.options.Typical = s.typical()
 		s.congeal(false)
 		*rough[k] = *s
 	}

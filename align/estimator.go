@@ -141,6 +141,8 @@ func (e *estimator) visit(im *register.Image, items item.Collection, i int, m *m
 	}
 	if m.Status == item.OK {
 		p.record(i, m, sum)
+	} else {
+		sum.Count("unmatched", 1)
 	}
 	return nil
 }
@@ -153,6 +155,15 @@ func (e *estimator) find(solver *register.Solver, m *member) {
 		if m.Fit = solver.Judge(m.Fit); m.Fit.Score < solver.Typical.Score {
 			if unmoved := solver.Judge(register.At(m.Fit.Home)); unmoved.Score > m.Fit.Score+0.02 && unmoved.Evidence > m.Fit.Evidence {
 				m.Fit, m.Level = solver.Descend(unmoved, c.Scout, 4), c.Scout
+			}
+		}
+		// A strain can settle with part of the frame on the wrong feature. The first template of all items may lead elsewhere.
+		const unusual = 1.4 // times the typical mismatch
+		if e.Round == 1 && strains(solver.Family) && !solver.Varied && m.Fit.Mismatch() > unusual*solver.Typical.Mismatch()+0.003 {
+			for _, start := range []group.Transform{m.Fit.Home, c.Confine(group.Rigid, m.Fit)} {
+				if f := solver.Descend(register.Fit{Pose: start, Home: m.Fit.Home}, c.Scout, 8); f.Score > m.Fit.Score && f.Evidence > m.Fit.Evidence {
+					m.Fit, m.Level = f, c.Scout
+				}
 			}
 		}
 		if doubted := solver.Doubts(m.Fit); !solver.Varied && e.Round <= searchingRounds && (doubted || m.Fit.Rivalled && e.Round == 1) {
@@ -183,12 +194,15 @@ func (e *estimator) find(solver *register.Solver, m *member) {
 func (e *estimator) refine(solver *register.Solver, p *period, i int, m *member, sum *rounds.Sum) {
 	c, level, before := e.Canvas, p.Template.Level, m.Fit.Pose
 	m.Fit, m.Level = solver.Refine(m.Fit, m.Level), level
+	if tracing && (m.Fit.Rivalled || solver.Doubts(m.Fit)) {
+		trace("item %d round %d riv %v %.2f ev %.0f ov %.2f typ %.2f", i, e.Round, m.Fit.Rivalled, m.Fit.Quality, m.Fit.Evidence, m.Fit.Overlap, solver.Typical)
+	}
 	if m.Precision = solver.Precision(m.Fit); e.Phase == joining {
 		return
 	}
 	trusted := trusts(solver.Options, m.Fit)
 	if trusted && (e.Choice.Auto || !solver.Varied) {
-		tally(sum.Vector("tally", tallySize)).add(solver.Estimates(e.Choice.Richest), c.cell(level))
+		tally(sum.Vector("tally", tallySize)).add(solver.Estimates(e.Choice.Richest), m.Precision, c.cell(level))
 	}
 	sum.Count("moved", min(math.Pow(c.Distance(before, m.Fit.Pose)/c.cell(level), 2), 1))
 	if p.Gauge != group.Identity() {

@@ -30,6 +30,8 @@ const (
 	tallySize = 1 + 3*12
 	// leastMotion, in pixels at the radius, is what a generator must move to be worth having.
 	leastMotion = 0.05
+	// Parts that move by themselves give any generator this share of their motion by chance, and keep it from frame to frame.
+	chanceShare = 0.2
 	// An item cannot do without a generator that moves it by this many standard errors, and cells.
 	decisiveScore, decisiveMotion = 6, 0.5
 	// A generator that no item shows is held if its standard error is over this many cells.
@@ -38,12 +40,12 @@ const (
 
 // add adds an item's estimates, made on cells of the given size. Their errors come from the scatter
 // of the tiles, so that parts of a scene that move on their own are not taken for a strain of the whole.
-func (t tally) add(estimates []register.Estimate, cell float64) {
+func (t tally) add(estimates []register.Estimate, p register.Precision, cell float64) {
 	if estimates != nil {
 		t[0]++
 	}
 	for i, e := range estimates {
-		squared := e.Size * e.Size / (e.Error*e.Error + leastMotion*leastMotion/4)
+		squared := e.Size * e.Size / (e.Error*e.Error + leastMotion*leastMotion/4 + math.Pow(chanceShare*p.LocalMotion, 2))
 		t[1+3*i] += min(squared, 16)
 		t[2+3*i] += boolToFloat(squared > decisiveScore*decisiveScore && math.Abs(e.Size) > decisiveMotion*cell)
 		t[3+3*i] += min(e.Error/cell, 1)
@@ -51,7 +53,8 @@ func (t tally) add(estimates []register.Estimate, cell float64) {
 }
 
 // shows reports whether the items' motion along generator i is clearly more than their errors would give.
-func (t tally) shows(i int) bool { return t[1+3*i] > 3*t[0]+6 || t[2+3*i] > 0 }
+// Errors of a cell or more are beyond what slopes can tell, and say nothing.
+func (t tally) shows(i int) bool { return (t[1+3*i] > 3*t[0]+6 || t[2+3*i] > 0) && t[3+3*i] < 0.9*t[0] }
 
 // update grows the family, if it may, to the simplest that leaves no clear motion unexplained, and holds what the scene does not show.
 func (c *choice) update(t tally, dim int, varied bool) {
@@ -70,22 +73,27 @@ func (c *choice) update(t tally, dim int, varied bool) {
 	}
 }
 
+// tallyOf returns that of the surveys' samples.
+func tallyOf(surveys []*survey) tally {
+	votes := make(tally, tallySize)
+	for _, s := range surveys {
+		for _, m := range s.matched() {
+			votes.add(m.estimates, m.precision, s.canvas.cell(s.canvas.Scout))
+		}
+	}
+	return votes
+}
+
 // begin makes a first choice from the surveys, and returns them fitted by it.
 func (c *choice) begin(surveys []*survey) []*survey {
 	s := surveys[0]
-	decide := func() {
-		votes := make(tally, tallySize)
-		for _, s := range surveys {
-			for _, m := range s.matched() {
-				votes.add(m.estimates, s.canvas.cell(s.canvas.Scout))
-				if zoom := m.Home.Det(); m.geometry.D == 0 && c.Auto && zoom != 1 { // an item at another resolution
-					c.Family = group.Similarity
-				}
-			}
+	dim, scene := s.canvas.Dim(), c.Auto && !s.options.Varied
+	if c.update(tallyOf(surveys), dim, s.options.Varied); c.Auto && slices.ContainsFunc(s.matched(), func(m *sample) bool { return dim == 2 && m.Home.Det() != 1 }) {
+		if scene = false; !strains(c.Family) {
+			c.Family = group.Similarity // some items are at another resolution
 		}
-		c.update(votes, s.canvas.Dim(), s.options.Varied)
 	}
-	if decide(); c.Auto && strains(c.Family) && !s.options.Varied && s.sameSize() {
+	if scene && strains(c.Family) && s.sameSize() {
 		stiff := make([]*survey, len(surveys))
 		for k, s := range surveys {
 			stiff[k] = s.clone()
@@ -95,19 +103,43 @@ func (c *choice) begin(surveys []*survey) []*survey {
 		}
 		if c.Growth {
 			surveys, c.Family, c.Richest = stiff, group.Translation, group.Rigid
-			decide()
+			c.update(tallyOf(surveys), dim, false)
 		}
 	}
-	if c.Auto && !strains(c.Family) && !s.options.Varied && s.options.Model == register.Local && (len(surveys) > 1 || !s.withinNoise()) {
+	if scene && c.Family != group.Translation && !slices.ContainsFunc(surveys, (*survey).turnsFar) {
+		// A direction that the scene hardly shows keeps whatever the descent left in it, and so seems to vary. Starting
+		// from shifts alone, only the data can pull: that is Rao's score test, in place of Wald's.
+		shifted, simple := fitted(surveys, group.Translation, 0), choice{Auto: true, Family: group.Translation, Richest: c.Family}
+		if simple.update(tallyOf(shifted), dim, false); shifted[0].mostMatch() && simple.Family == group.Translation {
+			surveys, c.Family, c.Held = shifted, simple.Family, simple.Held
+		}
+	}
+	if scene && !strains(c.Family) && s.options.Model == register.Local && (len(surveys) > 1 || !s.withinNoise()) {
 		c.Richest = group.Rigid // in a scene that changes, a strain too slight for the survey is the subject's
 	}
-	for _, s := range surveys {
-		if s.options.Family != c.Family || c.Held != 0 {
-			s.options.Family, s.options.Held = c.Family, c.Held
+	return fitted(surveys, c.Family, c.Held)
+}
+
+// fitted returns the surveys as they settle in a family.
+func fitted(surveys []*survey, family group.Family, held uint) []*survey {
+	surveys = slices.Clone(surveys)
+	for k, s := range surveys {
+		if s.options.Family != family || s.options.Held != held {
+			s = s.clone()
+			s.options.Family, s.options.Held = family, held
 			s.settle(false)
+			surveys[k] = s
 		}
 	}
 	return surveys
+}
+
+// turnsFar reports whether a sample has been turned or strained by more than a descent could undo.
+func (s *survey) turnsFar() bool {
+	const reach = 1.5 // cells
+	return slices.ContainsFunc(s.matched(), func(m *sample) bool {
+		return s.canvas.Distance(m.Pose, s.canvas.Confine(group.Translation, m.Fit)) > reach*s.canvas.cell(s.canvas.Scout)
+	})
 }
 
 // grows reports whether the strain that a survey found is the subject's own, given another survey with none.
@@ -143,7 +175,7 @@ func (s *survey) grows(stiff *survey) bool {
 		return false
 	}
 	strain := (slices.Max(sizes) - slices.Min(sizes)) / float64(4*s.canvas.Dim()) * s.canvas.Radius() / s.canvas.Pixel(0)
-	return s.canvas.Reach(showing) < compact || medianOf(s.matched(), func(m *sample) float64 { return m.precision.LocalMotion }) > loose*strain
+	return s.canvas.Reach(showing) < compact || s.localMotion() > loose*strain
 }
 
 // reason says why the family was taken, and which of its generators were held.

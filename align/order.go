@@ -24,10 +24,9 @@ func followInTime(records []record, symmetries []register.Fit, c canvas) {
 			moves = append(moves, s.Pose, s.Pose.Inverse())
 		}
 	}
-	if moves == nil || len(records) < 2 {
+	if moves = shortestProducts(shortestProducts(moves, c), c); moves == nil || len(records) < 2 {
 		return
 	}
-	moves = shortestProducts(shortestProducts(moves, c), c)
 	period := c.Distance(moves[0], group.Identity())
 	// follow moves record k next to its neighbour, and reports whether the step between them is short.
 	follow := func(k, neighbour int) bool {

@@ -62,7 +62,7 @@ func (e *estimator) plan(ctx context.Context, items item.Collection, o Options) 
 	trace("plan: scout %d %+v %+v structured %.2f", e.Canvas.Scout, surveys[0].options, e.Choice, s.structuredMismatch())
 	for k, s := range surveys {
 		t := s.templateWithout()(nil)
-		e.Options.Repeats = e.Options.Repeats || s.options.Repeats
+		e.Options.Repeats, e.Options.Echo = e.Options.Repeats || s.options.Repeats, max(e.Options.Echo, s.options.Echo)
 		e.Options.Tumbling = e.Options.Tumbling || s.options.Tumbling
 		e.Periods[k] = period{Index: k, End: limits[k], Template: t, Typical: s.options.Typical, Gauge: group.Identity(), Next: max(e.Canvas.Scout-2, e.finest())}
 		if k > 0 {

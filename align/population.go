@@ -36,6 +36,13 @@ func (p *planner) asPopulation(s *survey) (*survey, error) {
 	if s.options.Model == register.Uniform {
 		return s.orTumbling(), nil
 	}
+	// Large frames of one size whose poses are sharp all the same are a scene in which things flash or bend.
+	const smallPicture, sharp = 64 * 64, 0.2 // cells; cells of the scout level
+	if s.canvas.Len() > smallPicture && s.sameSize() && s.mostMatch() && !p.source.Volumes &&
+		medianOf(s.matched(), func(m *sample) float64 { return m.precision.Uncertainty }) < sharp*s.canvas.cell(s.canvas.Scout) {
+		s.options.Varied = false
+		return s, nil
+	}
 	if plain := medianOf(s.samples, func(m *sample) float64 { return m.plain }); !p.source.Volumes {
 		// An object may touch the edges of its picture, and still have a ground.
 		const mostlyPlain = 0.4
@@ -57,8 +64,8 @@ func (p *planner) asPopulation(s *survey) (*survey, error) {
 	class.placeOn(-1)
 	class.settle(false)
 	// Pictures large enough to prove a match must do so, or be taken for views of a scene that could not be placed.
-	const smallPicture = 64 * 64
-	if s.canvas.Len() > smallPicture && medianOf(class.samples, func(m *sample) float64 { return boolToFloat(m.BeatsChance()) }) == 0 || s.evidence() > 1.5*class.evidence() && s.mostMatch() && s.canvas.Len() > smallPicture {
+	proven := medianOf(class.samples, func(m *sample) float64 { return boolToFloat(m.BeatsChance()) }) == 1
+	if s.canvas.Len() > smallPicture && (!proven || s.mostMatch() && s.evidence() > 1.5*class.evidence()) {
 		s.options.Varied = false
 		return s, nil
 	}

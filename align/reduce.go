@@ -26,7 +26,7 @@ func (e *estimator) Reduce(total *rounds.Sum) error {
 	case e.Phase == averaging:
 		e.Average.finish(total)
 		e.Phase = finished
-	case matched == 0:
+	case matched == 0 || matched == 1 && total.Number("unmatched") > 1 && e.Phase == refining && e.Reference < 0: // one item matches itself
 		e.Phase = finished
 	case e.Phase == joining:
 		e.note(total.Number("mismatch") / matched)

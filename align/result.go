@@ -4,7 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"image"
+	"slices"
 	"strings"
+
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/congeal/congeal/format/transforms"
 	"github.com/congeal/congeal/group"
@@ -133,7 +136,10 @@ func (r *Result) LocalMotion() float64 {
 			motions = append(motions, p.LocalMotion)
 		}
 	}
-	return median(motions)
+	if slices.Sort(motions); len(motions) == 0 {
+		return 0
+	}
+	return stat.Mean(motions[len(motions)/4:len(motions)-len(motions)/4], nil)
 }
 
 // Table returns the transforms with all that [Apply] needs, as package transforms stores them.

@@ -68,17 +68,32 @@ func (s *survey) sprouted() *survey {
 // findRepeats asks whether the scene resembles itself at another pose and, if so, searches for every sample. It
 // reports whether most of them then tie: the scene is a lattice, in which no search can tell one cell from another.
 func (s *survey) findRepeats() (lattice bool) {
-	if s.options.Varied || len(s.templateWithout()(nil).Symmetries(s.options)) == 0 {
+	const clearOfEcho = 0.15
+	if s.options.Varied || !s.listenForEchoes() || !slices.ContainsFunc(s.samples, func(m *sample) bool { return m.Clarity < s.options.Echo+clearOfEcho }) {
 		return false
 	}
 	searched := s.clone()
-	searched.options.Repeats = true
-	searched.settle(true)
+	searched.options.Echo = math.Inf(1)
+	searched.placeOn(len(s.samples) / 2) // a mean of items in the wrong cells would have lost the flaws
+	searched.sprouted().congeal(true)
 	if medianOf(searched.samples, func(m *sample) float64 { return boolToFloat(m.Rivalled) }) == 1 {
+		s.options.Repeats = false
 		return true
 	}
-	*s = *searched
+	if !s.surpasses(searched) {
+		*s = *searched
+		s.listenForEchoes()
+	}
 	return false
+}
+
+// listenForEchoes sets, and returns, whether the scene resembles itself at another pose.
+func (s *survey) listenForEchoes() bool {
+	s.options.Repeats, s.options.Echo = false, 0
+	for _, f := range s.templateWithout()(nil).Symmetries(s.options) {
+		s.options.Repeats, s.options.Echo = true, max(s.options.Echo, f.Clarity)
+	}
+	return s.options.Repeats
 }
 
 // byPromise sorts some samples by how well their neighbours match them with no search. That is

@@ -130,19 +130,25 @@ func constantIn(images []*Image, level int) func(i int) bool {
 
 // spreadHidden floods what a pattern hides over the cells that belong, by index.
 func spreadHidden(pattern *raster.Grid, belongs func(i int) bool) {
-	var queue []int
+	var hidden []int
 	for i, v := range pattern.Pix {
 		if isNaN(v) {
-			queue = append(queue, i)
+			hidden = append(hidden, i)
 		}
 	}
-	for len(queue) > 0 {
-		at := queue[len(queue)-1]
-		queue = queue[:len(queue)-1]
-		for _, i := range [4]int{at - min(at%pattern.W, 1), at + min(pattern.W-1-at%pattern.W, 1), at - pattern.W, at + pattern.W} {
-			if i >= 0 && i < len(pattern.Pix) && !isNaN(pattern.Pix[i]) && belongs(i) {
-				pattern.Pix[i], queue = nan, append(queue, i)
+	flood(pattern, hidden, belongs)
+}
+
+// flood sets to NaN the cells of g that belong and are connected to some others. It returns them after those others.
+func flood(g *raster.Grid, cells []int, belongs func(i int) bool) []int {
+	for k := 0; k < len(cells); k++ {
+		at := cells[k]
+		x := at % g.W
+		for _, i := range [4]int{at - min(x, 1), at + min(g.W-1-x, 1), at - g.W, at + g.W} {
+			if i >= 0 && i < len(g.Pix) && !isNaN(g.Pix[i]) && belongs(i) {
+				g.Pix[i], cells = nan, append(cells, i)
 			}
 		}
 	}
+	return cells
 }

@@ -20,9 +20,17 @@ func GuessCamera(images []*Image, level int, noise float32) *Camera {
 		details[k] = detailOf(toned[k])
 	}
 	c := &Camera{Level: level, Pattern: stillParts(toned, details, noise, constant)}
-	for k := 0; c.Pattern != nil && k < len(toned); k++ {
-		toned[k].Add(1, c.Pattern)
-		details[k] = detailOf(toned[k])
+	// Only what changes is looked at for peaks: the edges of what is fixed have a spectrum of their own.
+	for _, grids := range [][]*raster.Grid{toned, details} {
+		mean := meanOf(grids)
+		for _, g := range grids {
+			g.Add(-1, mean)
+			for i := 0; c.Pattern != nil && i < len(g.Pix); i++ {
+				if isNaN(c.Pattern.Pix[i]) {
+					g.Pix[i] = 0
+				}
+			}
+		}
 	}
 	if _, share := NoiseFilter(details, nil); share > peakShare {
 		c.Filter, _ = NoiseFilter(toned, nil)
@@ -39,14 +47,15 @@ const peakShare = 0.12
 // stillParts returns a pattern that hides the edges that move far less than the rest, and what never changes at all, or nil.
 func stillParts(images, details []*raster.Grid, noise float32, constant func(i int) bool) *raster.Grid {
 	const (
-		stiller       = 6     // times less than the parts that change
-		sharp, louder = 2, 12 // times the usual steepness
-		mostHidden    = 0.5   // if more than this holds still, it is the scene
+		stiller       = 6    // times less than the parts that change
+		sharp, louder = 1, 8 // times the steepness of the scene
+		mostHidden    = 0.5  // if more than this holds still, it is the scene
 	)
 	motion, change := motionOf(details)
 	steepness, live := steepnessOf(images), func(i int) bool { return change[i] > 1.5*noise }
 	limit := below(quantileOf(motion, 0.5, live), 1) / stiller
-	usual := quantileOf(steepness, 0.5, func(i int) bool { return !constant(i) && motion[i] >= limit })
+	// The scene may be a small part of the frame, so its steepness is a high quantile.
+	usual := quantileOf(steepness, 0.8, func(i int) bool { return !constant(i) && motion[i] >= limit })
 	pattern, still, changing, hidden := raster.NewGrid(images[0].Extent), 0, 0, false
 	for i := range pattern.Pix {
 		if constant(i) {
@@ -65,13 +74,18 @@ func stillParts(images, details []*raster.Grid, noise float32, constant func(i i
 	return pattern.Filter(nil, []float32{0, 1, 0}, []float32{0, 1, 0}, []float32{1}) // NaN spreads by a cell
 }
 
+func meanOf(grids []*raster.Grid) *raster.Grid {
+	mean := raster.NewGrid(grids[0].Extent)
+	for _, g := range grids {
+		mean.Add(1/float32(len(grids)), g)
+	}
+	return mean
+}
+
 // motionOf returns, for each cell, by how much some details differ from their mean beyond a local
 // gain, and that over the energy of the mean, which bounds how far the cell's structure has moved.
 func motionOf(details []*raster.Grid) (motion, change []float32) {
-	mean, perCount := raster.NewGrid(details[0].Extent), 1/float32(len(details))
-	for _, d := range details {
-		mean.Add(perCount, d)
-	}
+	mean, perCount := meanOf(details), 1/float32(len(details))
 	power, explained := raster.NewGrid(mean.Extent), make([]float32, len(mean.Pix))
 	for _, d := range details {
 		along := localProduct(d, mean).Pix

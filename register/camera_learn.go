@@ -57,7 +57,7 @@ func (c *Camera) Learn(sightings []Sighting, known *Camera, top int, peaks bool)
 			pattern.Pix[i], strength = nan, 1
 		}
 	}
-	const leastStrength = 0.03
+	const leastStrength = 0.08
 	learnt := &Camera{Level: c.Level}
 	if strength > leastStrength {
 		images := make([]*Image, n)
@@ -115,6 +115,7 @@ func shrunkMean(residuals, scenes []*raster.Grid, halvings int) (pattern, hidden
 		chance     = 2.2  // times what noise leaves in a mean is still noise
 		unfaithful = 0.03 // share of the scene's detail that interpolation gets wrong
 		sure       = 0.85 // share of it that is left
+		rivalling  = 0.25 // share of the scene's detail that it must reach
 		hiding     = 8    // times the usual residual
 		steady     = 0.5  // share of a loud residual that must be the same in all items
 		loud       = 3    // times the usual residual
@@ -153,7 +154,7 @@ func shrunkMean(residuals, scenes []*raster.Grid, halvings int) (pattern, hidden
 			share = 0
 		}
 		pattern.Pix[i] += share * band.Pix[i]
-		if found += share * share * fixed; share > sure && fixed > hiding*usual {
+		if found += share * share * fixed; share > sure && fixed > hiding*usual && fixed > rivalling*scene.Pix[i]/n {
 			hidden.Pix[i] = 1
 		}
 	}

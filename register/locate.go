@@ -19,8 +19,8 @@ const (
 	lean = 0.3
 	// followed is how many of a sweep's poses are descended from.
 	followed = 8
-	// Interpolation alone changes the clarity of equally good poses by this share.
-	clarityTolerance = 0.22
+	// Interpolation alone changes the clarity of equally good poses by this share, up to a limit.
+	clarityTolerance, widestTolerance = 0.22, 0.7
 	// Once a sweep has found the best pose again, peaks under this share of its height are not followed.
 	lesserPeak = 0.7
 )
@@ -89,20 +89,27 @@ func (o Options) believes(f Fit) bool {
 // that repeats itself, or has one bright feature, a wrong pose can score well: its clarity gives it away.
 func (o Options) Doubts(f Fit) bool {
 	const (
-		leastScore, leastClarity = 0.9, 0.6 // of the typical
-		unclear                  = 0.9      // leaves 2.5 times the typical variance unexplained
-		unmistakable             = 2.3      // explains nine tenths of every tile
+		leastScore, leastClarity = 0.9, 0.6   // of the typical
+		timesTypical, slight     = 1.8, 0.003 // for the mismatch
+		clear                    = 1.3        // explains three quarters of every tile
+		unmistakable             = 2.3        // explains nine tenths of every tile
 	)
 	switch typical := o.typical(); {
 	case !o.Accepts(f) || f.Score < leastScore*typical.Score:
 		return true
-	case o.Varied:
+	case o.Varied || f.Clarity > unmistakable:
 		return false
 	case o.Typical.Score == 0:
-		return f.Clarity < unmistakable
+		return f.Clarity < clear
 	default:
-		return f.Clarity < max(leastClarity*typical.Clarity, typical.Clarity-unclear)
+		return f.Clarity < leastClarity*typical.Clarity || f.Mismatch() > timesTypical*typical.Mismatch()+slight
 	}
+}
+
+// mayEcho reports whether a fit could be one of the template's likenesses to itself.
+func (o Options) mayEcho(f Fit) bool {
+	const margin = 0.15
+	return o.Repeats && f.Clarity < o.Echo+margin
 }
 
 // Lead returns by how many nats f is the better pose. Between two that both explain much, it compares
@@ -113,7 +120,7 @@ func (f Fit) Lead(other Fit) float64 {
 		return f.Evidence - other.Evidence
 	}
 	gap := f.Clarity - other.Clarity
-	return math.Copysign(max(math.Abs(gap)-clarityTolerance*max(f.Clarity, other.Clarity), 0), gap) * min(f.Evidence/f.Clarity, other.Evidence/other.Clarity)
+	return math.Copysign(max(math.Abs(gap)-min(clarityTolerance*max(f.Clarity, other.Clarity), widestTolerance), 0), gap) * min(f.Evidence/f.Clarity, other.Evidence/other.Clarity)
 }
 
 // Locate finds the item with no earlier pose, at the scout level. It descends from each of the possible homes, and
@@ -122,6 +129,11 @@ func (s *Solver) Locate(homes ...group.Transform) Fit {
 	best := s.Approach(At(homes[0]))
 	for _, home := range homes[1:] {
 		if f := s.Approach(At(home)); s.Accepts(f) && (f.Score > best.Score || !s.Accepts(best)) {
+			best = f
+		}
+	}
+	if frame := s.template.Frame; !s.Varied && frame.Coarsest > frame.Scout && s.weak(best) { // the coarser level may have shown nothing
+		if f := s.Descend(At(best.Home), frame.Scout, 8); f.Evidence > best.Evidence {
 			best = f
 		}
 	}
@@ -145,8 +157,9 @@ func (s *Solver) Reconsider(best Fit) Fit {
 			continue
 		}
 		sweep, bar := s.template.sweep(stage), float32(0)
-		poses, heights := s.peaks(sweep, best.Home, followed)
-		for k := 0; k < len(poses) && heights[k] > bar; k++ {
+		poses, heights := s.peaks(sweep, best.Home, 4*followed)
+		// Only a flaw in a lattice marks the right one of many equal peaks, so there all are tried until one is typical.
+		for k := 0; k < len(poses) && heights[k] > bar && (k < followed || s.mayEcho(best) && best.Clarity < s.Typical.Clarity-2*widestTolerance); k++ {
 			f := best
 			if frame.Distance(best.Pose, poses[k])*frame.Pixel(0) > sweep.window.Spacing[0] {
 				f = s.Approach(Fit{Pose: poses[k], Home: best.Home})
@@ -157,7 +170,7 @@ func (s *Solver) Reconsider(best Fit) Fit {
 			if !apart(f.Pose, best.Pose) && best.BeatsChance() {
 				bar = max(bar, lesserPeak*heights[k])
 			}
-			if !s.Repeats && !s.Varied && !s.Doubts(best) {
+			if !s.mayEcho(best) && !s.Varied && !s.Doubts(best) {
 				break
 			}
 		}
@@ -183,15 +196,18 @@ func (s *Solver) wants(stage int, best Fit) (needed float64, wanted bool) {
 	}
 	turning, zooming := s.Family != group.Translation, Simpler(s.Family, group.Rigid) != s.Family
 	badly := wanted && s.weak(best)
+	if s.template.Frame.D > 1 { // in space every stage is dear
+		wanted = badly
+	}
 	switch stage {
 	case shifts:
-		return needed, wanted || s.Repeats
+		return needed, wanted || s.mayEcho(best)
 	case leans:
 		return needed, turning && !s.Tumbling && !s.Varied && wanted
 	case turns:
-		return needed, turning && (wanted || s.Tumbling && (s.Repeats || s.Varied))
+		return needed, turning && (wanted || s.Tumbling && (s.mayEcho(best) || s.Varied))
 	case fineTurns:
-		return needed, turning && (badly || s.Tumbling && s.Repeats)
+		return needed, turning && (badly || s.Tumbling && s.mayEcho(best))
 	}
 	return needed, zooming && badly && !s.Varied
 }

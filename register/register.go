@@ -34,7 +34,9 @@ type Options struct {
 	// Tumbling says that the items have no upright, so that any turn is as likely as none.
 	Tumbling bool
 	// Repeats says that the template resembles itself at another pose, so that a good match need not be the best.
+	// Echo is the clarity of that likeness: only a fit that is clearer still cannot be at such a pose.
 	Repeats bool
+	Echo float64
 	// Typical is how well items usually match. Its zero value means that this is not known.
 	Typical Quality
 }

@@ -65,7 +65,10 @@ func (s *Solver) Judge(f Fit) Fit {
 }
 
 // Descend takes at most the given steps at level l. The result's quality is from before the last of them.
-func (s *Solver) Descend(f Fit, l, steps int) Fit {
+func (s *Solver) Descend(f Fit, l, steps int) Fit { return s.descend(f, l, steps, 0) }
+
+// descend lets the tiles slip by at least slip cells², and by a quarter as much at each later step: graduated non-convexity (Blake and Zisserman, 1987).
+func (s *Solver) descend(f Fit, l, steps int, slip float32) Fit {
 	b := basisOf(s.Family, s.template.Frame.Dim())
 	n, fromHome := len(b.generators), s.units.Mul(f.Home.Inverse())
 	excess, _ := s.excess(fromHome.Mul(f.Pose).Mul(s.indices))
@@ -73,7 +76,8 @@ func (s *Solver) Descend(f Fit, l, steps int) Fit {
 	var step, last vector
 	for range steps {
 		s.compare(l, &f)
-		s.vote(&f, s.Model)
+		s.vote(&f, s.Model, slip)
+		slip /= 4
 		s.equations.gather(&s.comparison, &f)
 		s.normalEquations(&h, &step, b, &excess, s.Held)
 		for i, shifts := 0, h[0]+h[n+1]; i < n; i++ {
@@ -141,7 +145,8 @@ func (s *Solver) Approach(f Fit) Fit {
 		f = s.Descend(f, frame.Coarsest, 6)
 		s.Family = family
 	}
-	return s.Descend(f, frame.Scout, 8)
+	const roughSlip = 1
+	return s.descend(f, frame.Scout, 8, roughSlip)
 }
 
 // Refine descends from a pose that is good at level from to the template's own level.

@@ -44,9 +44,7 @@ func (t *transformer) power(grids []*raster.Grid) []float32 {
 	const mostSlices = 12
 	var planes []*raster.Plane
 	for k, g := range grids[:min(len(grids), mostSlices)] {
-		centred := g.Slice((2*k + 1) * g.D / (2 * min(len(grids), mostSlices))).Clone()
-		simd.Retone(centred.Pix, simd.Tone{Gain: 1, Offset: total(centred.Pix) / float32(len(centred.Pix))})
-		planes = append(planes, centred)
+		planes = append(planes, levelled(g.Slice((2*k+1)*g.D/(2*min(len(grids), mostSlices)))))
 	}
 	w, h, raw, power := t.plan.H, t.plan.W, make([]float32, t.plan.Len()), make([]float32, t.plan.Len())
 	for pair := range slices.Chunk(planes, 2) {
@@ -133,18 +131,39 @@ func filterSlices(g *raster.Grid, filter []float32) {
 	defer transformers.Put(t)
 	for z := range g.D {
 		slice := g.Slice(z)
-		centred := slice.Clone()
-		if isNaN(simd.Dot(slice.Pix, slice.Pix)) {
-			centred.Grid().FillHoles()
-		}
-		simd.Retone(centred.Pix, simd.Tone{Gain: 1 / float32(len(filter)), Offset: total(centred.Pix) / float32(len(centred.Pix))})
-		t.forward(centred)
+		t.forward(levelled(slice))
 		for i, gain := range filter {
 			t.grid.Re[i], t.grid.Im[i] = t.grid.Re[i]*(gain-1), t.grid.Im[i]*(gain-1)
 		}
 		t.plan.Inverse(t.grid, t.spare)
 		for y := range g.H {
-			simd.AddScaled(slice.Row(y), 1, t.grid.Re[y*t.plan.W:])
+			simd.AddScaled(slice.Row(y), 1/float32(len(filter)), t.grid.Re[y*t.plan.W:])
 		}
 	}
+}
+
+// levelled returns p with 0 for NaN, and with each region that NaN parts from the rest brought to a
+// mean of 0. A step from one region to the next, as across a lens rim, would ring through a filter.
+func levelled(p *raster.Plane) *raster.Plane {
+	level := p.Clone()
+	if sum := total(p.Pix); !isNaN(sum) {
+		simd.Retone(level.Pix, simd.Tone{Gain: 1, Offset: sum / float32(len(p.Pix))})
+		return level
+	}
+	left := p.Clone() // NaN where a cell is missing or done
+	clear(level.Pix)
+	for start, v := range left.Pix {
+		if isNaN(v) {
+			continue
+		}
+		left.Pix[start] = nan
+		region, sum := flood(left.Grid(), []int{start}, func(int) bool { return true }), 0.0
+		for _, i := range region {
+			sum += float64(p.Pix[i])
+		}
+		for _, i := range region {
+			level.Pix[i] = p.Pix[i] - float32(sum/float64(len(region)))
+		}
+	}
+	return level
 }

@@ -18,7 +18,9 @@ const (
 // tiles slip by themselves. Weighing it by the inverse caps its vote at 1/τ², however bright it
 // is, and τ is the least that most tiles agree with. So a faint dish outvotes a growing colony,
 // and a stiff scene, where τ is 0, is fitted by plain weighted least squares.
-func (c *comparison) vote(f *Fit, model Model) {
+//
+// τ² is at least leastSlip, in cells², so that a rough pose can be heard out before a majority forms.
+func (c *comparison) vote(f *Fit, model Model, leastSlip float32) {
 	gain, offset, discount := f.Gain, f.Offset, 1-c.meanWeight
 	var slips slipCounts
 	for k := range c.tiles {
@@ -45,7 +47,7 @@ func (c *comparison) vote(f *Fit, model Model) {
 	if c.slip, c.voters = 0, float32(len(c.tiles)); model == Uniform {
 		return
 	}
-	c.slip = slips.least()
+	c.slip = above(slips.least(), leastSlip)
 	var says, squares float32
 	for k := range c.misfits {
 		m := &c.misfits[k]
@@ -64,11 +66,11 @@ type slipCounts struct{ telling, agreeing [slipBins]int32 }
 
 const (
 	slipBins  = 32
-	leastSlip = (127 - 14) << 1 // the leading bits of 2⁻¹⁴ cells²
+	firstSlip = (127 - 14) << 1 // the leading bits of 2⁻¹⁴ cells²
 )
 
 func (c *slipCounts) add(noise, y, perSteepness float32) {
-	bin := func(v float32) int { return min(max(int(math.Float32bits(v)>>22)-leastSlip, 0), slipBins-1) }
+	bin := func(v float32) int { return min(max(int(math.Float32bits(v)>>22)-firstSlip, 0), slipBins-1) }
 	c.telling[bin(noise*perSteepness)]++
 	c.agreeing[bin(above(y-noise, noise)*perSteepness)]++
 }
@@ -78,7 +80,7 @@ func (c *slipCounts) least() (slip float32) {
 	var telling, agreeing int32
 	for bin := range slipBins - 1 {
 		if telling, agreeing = telling+c.telling[bin], agreeing+c.agreeing[bin]; float32(agreeing) < majority*float32(telling) {
-			slip = math.Float32frombits(uint32(leastSlip+bin+2) << 22)
+			slip = math.Float32frombits(uint32(firstSlip+bin+2) << 22)
 		}
 	}
 	return slip
