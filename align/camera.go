@@ -123,6 +123,9 @@ func (p *planner) learnCamera(surveys []*survey, level int) (*register.Camera, e
 	}
 	camera := s.camera.Finer(extentOf(s.canvas.Item), s.canvas.Scout).Learn(coarse, s.sensorPattern(s.samples, s.canvas.Scout), s.canvas.Scout, true)
 	peaks := camera != nil && camera.Filter != nil || register.HasPeaks(middlesOf(s.samples))
+	if !s.drifts() && s.camera == nil && !peaks { // what stays is then the scene itself
+		return nil, nil
+	}
 	trace("coarse camera %v peaks %v pattern %.2g noise %.2g", camera != nil, peaks, s.pattern, s.noise)
 	if camera == nil && s.camera == nil && !peaks && s.pattern == 0 {
 		return nil, nil
@@ -168,6 +171,12 @@ func (p *planner) learnCamera(surveys []*survey, level int) (*register.Camera, e
 		*rough[k] = *s
 	}
 	return camera, nil
+}
+
+// drifts reports whether the samples move enough to part a scene from its camera.
+func (s *survey) drifts() bool {
+	const least = 0.5 // pixels
+	return slices.ContainsFunc(s.matched(), func(m *sample) bool { return s.canvas.Distance(m.Pose, m.Home) > least })
 }
 
 // seeAlike is [survey.see], but keeps the samples' tones, which the gains of their fits go with.

@@ -38,6 +38,9 @@ func newModel(e *estimator, p *period) *Model {
 		source: source{Channel: s.Channel, Volumes: s.Volumes, Grounded: s.Grounded, Ink: s.Ink, Stripes: s.Stripes, Camera: s.Camera, Sensor: s.Sensor},
 		canvas: canvas{e.Canvas.Frame, e.Common, p.Frame.Inverse()}, options: e.Options, template: p.Template,
 	}
+	if e.Lattice { // later items have no order to go by, so each must be searched for, and will tie
+		m.options.Repeats, m.options.Echo = true, 2*p.Typical.Clarity
+	}
 	if m.options.Typical = p.Typical; s.Sensor != extentOf(e.Common) {
 		m.source.Camera = nil
 	}
@@ -96,6 +99,7 @@ type modelSettings struct {
 	Held        uint          `json:"held"`
 	Varied      bool          `json:"varied"`
 	Repeats     bool          `json:"repeats"`
+	Echo        float64       `json:"echo"`
 	Ink         *figure.Style `json:"ink,omitempty"`
 	Stripes     [2]bool       `json:"stripes"`
 	CameraLevel int           `json:"camera_level"`
@@ -129,7 +133,7 @@ func (m *Model) Encode(w io.Writer) error {
 		Family: o.Family, Channel: m.source.Channel, Size: size[:c.Dim()], Canvas: canvas[:c.Dim()], ToCommon: appendTransform(nil, c.Home),
 		Level: t.Level, Typical: o.Typical.Score, Plain: o.Model == register.Uniform, Noise: t.ShotNoise, Tumbling: o.Tumbling,
 		Scout: &[2]int{c.Scout, c.Coarsest}, Clarity: o.Typical.Clarity, Grain: [2]float32{t.Grain, t.GuideGrain},
-		Held: o.Held, Varied: o.Varied, Repeats: o.Repeats, Ink: m.source.Ink, Stripes: [2]bool{m.source.Stripes.Columns, m.source.Stripes.Rows},
+		Held: o.Held, Varied: o.Varied, Repeats: o.Repeats, Echo: o.Echo, Ink: m.source.Ink, Stripes: [2]bool{m.source.Stripes.Columns, m.source.Stripes.Rows},
 	}
 	if m.source.Volumes {
 		s.Spacing, s.ToWorld = c.Spacing[:], appendTransform(nil, c.Item.ToWorld)
@@ -160,7 +164,7 @@ func DecodeModel(data []byte) (*Model, error) {
 	}
 	m := &Model{
 		source: source{Channel: s.Channel, Volumes: c.D > 1, Grounded: s.Plain && s.Ink == nil, Ink: s.Ink, Sensor: extentOf(c.Item)}, canvas: c,
-		options:  register.Options{Family: s.Family, Held: s.Held, Varied: s.Varied, Tumbling: s.Tumbling, Repeats: s.Repeats, Typical: register.Quality{Score: s.Typical, Clarity: s.Clarity}},
+		options:  register.Options{Family: s.Family, Held: s.Held, Varied: s.Varied, Tumbling: s.Tumbling, Repeats: s.Repeats, Echo: s.Echo, Typical: register.Quality{Score: s.Typical, Clarity: s.Clarity}},
 		template: &register.Template{Frame: c.Frame, Level: s.Level, ShotNoise: s.Noise, Grain: s.Grain[0], GuideGrain: s.Grain[1]},
 	}
 	if m.source.Stripes = (register.Stripes{Columns: s.Stripes[0], Rows: s.Stripes[1]}); s.Plain {

@@ -1,23 +1,30 @@
 package align
 
 import (
+	"cmp"
+	"math"
 	"slices"
 
-	"github.com/congeal/congeal/internal/simd"
 	"github.com/congeal/congeal/register"
 )
 
-// measureNoise reads the samples' white noise from their ripples. What their mean keeps of it is a pattern on the sensor.
+// measureNoise reads the samples' white noise from their ripples. What they have in common of it is a pattern on the sensor.
 func (s *survey) measureNoise() {
 	whole := float32(medianOf(s.samples, func(m *sample) float64 { return float64(register.WhiteNoise(m.ripples)) }))
-	if n := float32(len(s.samples)); n >= fewestForCamera && s.sameSize() {
-		mean := make([]float32, len(s.samples[0].ripples))
-		for _, m := range s.samples {
-			simd.AddScaled(mean, 1/n, m.ripples)
+	if n := float64(len(s.samples)); n >= fewestForCamera && s.sameSize() {
+		// Signs are blind to how loud each place is, and their mean product is (2/π) asin of the correlation.
+		var agreement float64
+		for i := range s.samples[0].ripples {
+			var sum, squares float64
+			for _, m := range s.samples {
+				sign := float64(cmp.Compare(m.ripples[i], 0))
+				sum, squares = sum+sign, squares+sign*sign
+			}
+			agreement += (sum*sum - squares) / (n * (n - 1) * float64(len(s.samples[0].ripples)))
 		}
-		const chance = 0.05 // of the whole, which a thousand ripples can show by luck
-		if common := (n*register.WhiteNoise(mean) - whole) / (n - 1); common > chance*whole {
-			s.pattern = min(common, whole)
+		const chance = 0.08 // which a few sharp, still edges can give
+		if correlation := math.Sin(agreement * math.Pi / 2); correlation > chance {
+			s.pattern = float32(correlation) * whole
 		}
 	}
 	s.noise, s.pattern = (whole-s.pattern)*s.keptOfNoise(s.canvas.Scout), s.pattern*s.keptOfNoise(s.canvas.Scout)

@@ -111,6 +111,11 @@ func (s *source) load(im *register.Image, m *raster.Image, l *look) {
 		}
 	}
 	if s.Camera != nil && g.Extent == s.Sensor {
+		if first { // a blank item would show the camera's negative
+			if im.Standardise(); im.Blank() {
+				return
+			}
+		}
 		s.Camera.Clean(im)
 	}
 	if first {

@@ -108,8 +108,8 @@ func (o Options) Doubts(f Fit) bool {
 
 // mayEcho reports whether a fit could be one of the template's likenesses to itself.
 func (o Options) mayEcho(f Fit) bool {
-	const margin = 0.15
-	return o.Repeats && f.Clarity < o.Echo+margin
+	const margin, usual = 0.15, 0.8 // the second of the typical clarity, since a sweep may miss the best likeness
+	return o.Repeats && f.Clarity < max(o.Echo+margin, min(usual*o.Typical.Clarity, 2*o.Echo+margin))
 }
 
 // Lead returns by how many nats f is the better pose. Between two that both explain much, it compares

@@ -36,7 +36,7 @@ type Options struct {
 	// Repeats says that the template resembles itself at another pose, so that a good match need not be the best.
 	// Echo is the clarity of that likeness: only a fit that is clearer still cannot be at such a pose.
 	Repeats bool
-	Echo float64
+	Echo    float64
 	// Typical is how well items usually match. Its zero value means that this is not known.
 	Typical Quality
 }
