@@ -162,7 +162,10 @@ func (a *Atlas) Place(s *Scan) []Pose {
 	if motion, ok := a.byMarks(s.Marks, a.Marks); ok {
 		return []Pose{{Motion: motion}}
 	}
-	poses := a.search(s.Sketch, a.Sketches[0], 8)
+	poses, slack := a.search(s.Sketch, a.Sketches[0], 8), uprightSlack
+	if a.Dim == 3 && len(a.Sketches) > 1 {
+		slack *= slack // the exemplars have shown that the orientation is meant
+	}
 	if a.Upright {
 		poses = append(poses, Pose{Motion: group.Identity()})
 	}
@@ -172,7 +175,7 @@ func (a *Atlas) Place(s *Scan) []Pose {
 	poses = a.judge(s.Sketch, poses, SketchSize)
 	for k := range poses {
 		if a.asGiven(poses[k]) {
-			poses[k].Cost /= uprightSlack
+			poses[k].Cost /= slack
 		}
 	}
 	if poses = distinct(poses, 4); a.asGiven(poses[0]) {

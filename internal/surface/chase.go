@@ -22,10 +22,10 @@ const (
 // they flatten it in one place and raise it in another. If template and scan each have one that
 // the other lacks, alike in strength and facing, it slides the first to the second, and returns that fit if it is better.
 func (f *Fit) chase() *Fit {
+	f.deform(middle)
+	f.aim(middle, f.scan.Fine)
+	f.pairs.FindNear(f.moved, &f.grid)
 	for _, sign := range []float32{1, -1} {
-		f.deform(middle)
-		f.aim(middle, f.scan.Fine)
-		f.pairs.FindNear(f.moved, &f.grid)
 		i, lost := mostUnmatched(f.moved, f.grid.Points, f.pairs.Forward, sign)
 		j, gained := mostUnmatched(f.grid.Points, f.moved, f.pairs.Back, sign)
 		if min(lost, gained) < max(unmatched*levels[middle].curvature, max(lost, gained)/2) ||
@@ -42,7 +42,7 @@ func (f *Fit) chase() *Fit {
 		slid.run(coarse, f.scan.Fine)
 		slid.run(middle, f.scan.Fine)
 		if slid.Cost < chaseGain*f.Cost {
-			f = slid
+			return slid
 		}
 	}
 	return f

@@ -29,8 +29,8 @@ const (
 )
 
 var levels = [...]level{
-	coarse: {1.0 / 8, 3.0 / 16, 8, [2]float64{0.03, 0.003}, 0.35, 0.3, 1e9, 0.35, 0.2},
-	middle: {1.0 / 4, 1.0 / 2, 6, [2]float64{0.003, 0.001}, 0.35, 0.3, 0.3, 0.35, 0.2},
+	coarse: {1.0 / 8, 3.0 / 16, 7, [2]float64{0.03, 0.003}, 0.35, 0.3, 1e9, 0.35, 0.2},
+	middle: {1.0 / 4, 1.0 / 2, 4, [2]float64{0.003, 0.001}, 0.35, 0.3, 0.3, 0.35, 0.2},
 	fine:   {1, 1, 8, [2]float64{0.001, 0.00003}, 0.15, 0.6, 0.1, 0.12, 0.15},
 }
 
@@ -79,11 +79,15 @@ func (f *Fit) aim(l int, target Cloud) {
 func (f *Fit) run(l int, target Cloud) {
 	level, b := &levels[l], f.basis(l)
 	f.aim(l, target)
+	steps := level.steps
+	if l == fine && len(f.Samples) <= fineSize {
+		steps -= 3 // a plain surface settles sooner
+	}
 	var smooth []float32
-	for step := range level.steps {
-		stiffness := level.stiffness[0] * math.Pow(level.stiffness[1]/level.stiffness[0], float64(step)/float64(level.steps-1))
+	for step := range steps {
+		stiffness := level.stiffness[0] * math.Pow(level.stiffness[1]/level.stiffness[0], float64(step)/float64(steps-1))
 		f.deform(l)
-		if cost := f.match(l); l < fine && step == level.steps-1 {
+		if cost := f.match(l); l < fine && step == steps-1 {
 			f.Cost = cost + stiffness*f.prior.Energy(f.coefficients)
 		}
 		f.pullPins()

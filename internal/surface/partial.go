@@ -30,7 +30,7 @@ func (f *Fit) Partial() bool { return f.absent != nil }
 // the rest clearly better. usual is the cost of an ordinary item.
 func (f *Fit) OrPart(freedom Freedom, usual float64) *Fit {
 	gain := partGain
-	if f.lack() >= leastLack {
+	if f.lacksSome() && f.lack() >= leastLack {
 		gain = 1
 	} else if f.Cost < suspect*usual {
 		return f
@@ -85,6 +85,12 @@ func (f *Fit) deep() (deep Cloud) {
 		}
 	}
 	return deep
+}
+
+// lacksSome is a quick test, on the middle level's samples, that most whole scans fail.
+func (f *Fit) lacksSome() bool {
+	f.deform(middle)
+	return slices.Contains(within(f.moved, f.scan.Fine.moved(nil, f.motion), lackDepth), false)
 }
 
 func (f *Fit) lack() float64 { return float64(len(f.deep())) / float64(len(f.Samples)) }

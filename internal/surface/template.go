@@ -115,7 +115,7 @@ func (w *Warper) prepare() {
 	const (
 		blurredSlope, sharpSlope = 4, 1 // see [textureOf]
 		// ridge keeps the prior from taking the noise in the examples for ways to vary.
-		ridge = 20
+		ridge = 100
 	)
 	w.values = w.fields.at(w.Samples.Positions())
 	for l := range levels {
