@@ -176,6 +176,29 @@ func (f *Fit) repose() {
 	f.motion = pose.Inverse()
 }
 
+// straighten turns the scan by a few rigid steps along the normals. A sketch leaves its pose some
+// degrees off, and on a nearly round surface the warp would make that up by rolling it within itself.
+func (f *Fit) straighten() {
+	for range 3 {
+		f.aim(middle, f.scan.Fine)
+		f.deform(middle)
+		f.match(middle)
+		var inertia group.Transform
+		var torque r3.Vec
+		for i, p := range f.pulls {
+			at := position(&f.moved[i])
+			addOuter(&inertia, float64(p.weight), r3.Cross(at, vec(widened(p.normal))))
+			for d := range 3 {
+				inertia.Linear[d][d] += float64(p.slide) * r3.Norm2(at)
+			}
+			torque = r3.Add(torque, r3.Cross(at, vec(widened(p.force))))
+		}
+		f.motion = turnBy(r3.Scale(-0.5, vec(dampedInverse(inertia, 0.003).Apply(array(torque))))).Mul(f.motion)
+	}
+}
+
+func widened(v [3]float32) [3]float64 { return [3]float64{float64(v[0]), float64(v[1]), float64(v[2])} }
+
 // finishRough takes a fit that has run the coarse level through the middle one.
 func (f *Fit) finishRough() {
 	f.repose()

@@ -192,17 +192,21 @@ func (s *pairSums) step() group.Transform {
 	trace := 1.001*(c[0]+c[1]+c[2]) + 1e-9
 	inertia := group.Transform{Linear: [3][3]float64{{trace - c[0], -c[5], -c[4]}, {-c[5], trace - c[1], -c[3]}, {-c[4], -c[3], trace - c[2]}}}
 	half := r3.Scale(stride/2, vec(inertia.Inverse().Apply([3]float64{float64(s.twist[0]), float64(s.twist[1]), float64(s.twist[2])})))
-	// The Cayley transform turns the half angle into an exact rotation.
-	x, y, z, k := half.X, half.Y, half.Z, 2/(1+r3.Norm2(half))
-	step := group.Transform{Linear: [3][3]float64{
-		{1 - k*(y*y+z*z), k * (x*y - z), k * (x*z + y)},
-		{k * (x*y + z), 1 - k*(x*x+z*z), k * (y*z - x)},
-		{k * (x*z - y), k * (y*z + x), 1 - k*(x*x+y*y)},
-	}}
+	step := turnBy(half)
 	for d, pull := range s.pull {
 		step.Shift[d] = float64(pull / s.count)
 	}
 	return step
+}
+
+// turnBy returns the rotation about a vector by about twice its length, as a Cayley transform.
+func turnBy(half r3.Vec) group.Transform {
+	x, y, z, k := half.X, half.Y, half.Z, 2/(1+r3.Norm2(half))
+	return group.Transform{Linear: [3][3]float64{
+		{1 - k*(y*y+z*z), k * (x*y - z), k * (x*z + y)},
+		{k * (x*y + z), 1 - k*(x*x+z*z), k * (y*z - x)},
+		{k * (x*z - y), k * (y*z + x), 1 - k*(x*x+y*y)},
+	}}
 }
 
 // byMarks returns the motion that lays one scan's landmarks on another's, if enough are placed on both to fix it.

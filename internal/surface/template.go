@@ -115,7 +115,7 @@ func (w *Warper) prepare() {
 	const (
 		blurredSlope, sharpSlope = 4, 1 // see [textureOf]
 		// ridge keeps the prior from taking the noise in the examples for ways to vary.
-		ridge = 100
+		ridge = 40
 	)
 	w.values = w.fields.at(w.Samples.Positions())
 	for l := range levels {
@@ -168,6 +168,9 @@ func (w *Warper) Fit(s *Scan, id prior.ID, poses []Pose) *Fit {
 			break
 		}
 		f := w.start(s, pose.Motion, belief)
+		if f.pins == nil {
+			f.straighten()
+		}
 		if f.run(coarse, s.Fine); best == nil || f.Cost*math.Sqrt(pose.Cost/poses[0].Cost) < best.Cost {
 			best = f
 		}
