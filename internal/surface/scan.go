@@ -59,8 +59,9 @@ func array(v r3.Vec) [3]float64 { return [3]float64{v.X, v.Y, v.Z} }
 func unit(v r3.Vec) r3.Vec      { return r3.Scale(1/math.Sqrt(r3.Norm2(v)+1e-30), v) }
 
 // frameOf returns the map that gives centred points of radius 1 the centroid and radius of these.
-func frameOf(points [][3]float64, dim int) (frame group.Transform, radius float64) {
+func frameOf(points [][3]float64, dim int) group.Transform {
 	var centre r3.Vec
+	var radius float64
 	for _, p := range points {
 		centre = r3.Add(centre, r3.Scale(1/float64(len(points)), vec(p)))
 	}
@@ -70,12 +71,12 @@ func frameOf(points [][3]float64, dim int) (frame group.Transform, radius float6
 	if radius = math.Sqrt(radius); radius == 0 {
 		radius = 1
 	}
-	return group.Shift(centre.X, centre.Y, centre.Z).Mul(group.Scale(radius, dim)), radius
+	return group.Shift(centre.X, centre.Y, centre.Z).Mul(group.Scale(radius, dim))
 }
 
 // ScanPoints prepares a plain set of at least one point in dim = 2 or 3 dimensions.
 func ScanPoints(points [][3]float64, dim int) *Scan {
-	frame, _ := frameOf(points, dim)
+	frame := frameOf(points, dim)
 	s, back := &Scan{Frame: frame}, frame.Inverse()
 	for _, i := range mesh.Spread(points, SketchSize) {
 		var p simd.Point

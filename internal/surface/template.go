@@ -51,7 +51,10 @@ func TemplateOf(points Cloud) Template {
 }
 
 // The bounds on a new template's samples.
-const FewestSamples, MostSamples = fineSize, mostDetail * fineSize
+const (
+	FewestSamples = fineSize
+	MostSamples   = mostDetail * fineSize
+)
 
 // WarpSize returns how many numbers a warp of the template has.
 func (t *Template) WarpSize() int { return 1 + 3*controlsOf(len(t.Samples)) }
@@ -219,7 +222,7 @@ func (f *Fit) Marks() (marks [][3]float64) {
 // Next returns the template that follows, given the means of its fits' drafts and of their [Fit.Marks].
 func (w *Warper) Next(mean Cloud, marks [][3]float64) Template {
 	n := len(w.Samples)
-	frame, _ := frameOf(mean[:n].Positions(), 3)
+	frame := frameOf(mean[:n].Positions(), 3)
 	mean = mean.Moved(frame.Inverse())
 	next, m := Template{Samples: mean[:n:n], Sharp: slices.Clone(w.Sharp), Points: slices.Clone(w.Points)}, w.mapOf(Warp{Controls: mean[n:].Positions()})
 	for i := range next.Samples {
