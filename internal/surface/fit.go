@@ -31,7 +31,7 @@ const (
 var levels = [...]level{
 	coarse: {1.0 / 8, 3.0 / 16, 7, [2]float64{0.03, 0.003}, 0.35, 0.3, 1e9, 0.35, 0.2},
 	middle: {1.0 / 4, 1.0 / 2, 4, [2]float64{0.003, 0.001}, 0.35, 0.3, 0.3, 0.35, 0.2},
-	fine:   {1, 1, 8, [2]float64{0.001, 0.00003}, 0.15, 0.6, 0.1, 0.12, 0.15},
+	fine:   {1, 1, 10, [2]float64{0.001, 0.0001}, 0.15, 0.6, 0.1, 0.12, 0.07},
 }
 
 // A Fit is a template on its way onto one scan.
@@ -81,7 +81,7 @@ func (f *Fit) run(l int, target Cloud) {
 	f.aim(l, target)
 	steps := level.steps
 	if l == fine && len(f.Samples) <= fineSize {
-		steps -= 3 // a plain surface settles sooner
+		steps /= 2 // a plain surface settles sooner
 	}
 	var smooth []float32
 	for step := range steps {
