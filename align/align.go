@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"image"
 	"math"
+	"slices"
 	"sync/atomic"
 
 	"github.com/congeal/congeal/density"
@@ -93,6 +94,7 @@ func resultOf(outcome rounds.Outcome) (r *Result, members []member, err error) {
 	}
 	r.setMeans(e.Average)
 	var last *period
+	var focuses []float64
 	for chunk := range rounds.ChunkCount(e.Count, e.ChunkSize()) {
 		state, err := outcome.State(chunk)
 		if err != nil {
@@ -102,12 +104,15 @@ func resultOf(outcome rounds.Outcome) (r *Result, members []member, err error) {
 		for _, m := range state.([]member) {
 			i := len(r.Items)
 			if r.Items = append(r.Items, e.placementOf(i, m)); r.Items[i].Status == item.OK {
-				last = e.periodOf(i)
+				last, focuses = e.periodOf(i), append(focuses, m.Focus)
 			}
 		}
 	}
 	if last != nil {
 		r.Model = newModel(e, last)
+	}
+	if focuses != nil {
+		r.FocusDrift = slices.Max(focuses) - slices.Min(focuses)
 	}
 	return r, members, nil
 }

@@ -59,7 +59,7 @@ func (e *estimator) newAverage() average {
 	if e.Options.Model == register.Uniform {
 		return average{Frame: e.Common, Interpolation: raster.Cubic}
 	}
-	return average{Frame: e.Common, Interpolation: raster.Spline, Toned: e.Options.Varied && e.Source.Volumes}
+	return average{Frame: e.Common, Interpolation: raster.Spline, Toned: e.Options.Varied && e.Source.Volumes, Staged: extentOf(e.Common).Len() > averagedCells/2}
 }
 
 var averageStorage = sync.Pool{New: func() any { return new([2]*raster.Grid) }}

@@ -1,6 +1,7 @@
 package align
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -50,8 +51,6 @@ func (s *survey) sensorPattern(samples []*sample, level int) *register.Camera {
 // pastTheCamera returns the survey, or a better one if something fixed to the camera has captured it. It leaves
 // out all that might be fixed, and asks whether the rest then moves as one, and clearly otherwise.
 func (s *survey) pastTheCamera() *survey {
-	const clearGain, asWell, leastGain = 0.04, 0.7, 2 // of the evidence, twice; and nats for each sample
-	const asOne = 0.3                                 // cells of local motion
 	if !s.hasCamera() {
 		return s
 	}
@@ -59,24 +58,59 @@ func (s *survey) pastTheCamera() *survey {
 	if guess == nil {
 		return s
 	}
+	unfiltered := &register.Camera{Level: guess.Level, Pattern: guess.Pattern}
+	if guess.Filter != nil {
+		if freed := s.freedOf(guess); freed != nil && !freed.agreesWith(unfiltered.With(s.camera)) {
+			return freed
+		}
+	}
+	if guess.Pattern != nil {
+		return cmp.Or(s.freedOf(unfiltered), s)
+	}
+	return s
+}
+
+// freedOf returns the survey begun anew with a suspected camera taken out, or nil unless it then finds clearly better poses.
+func (s *survey) freedOf(guess *register.Camera) *survey {
+	const (
+		clearGain, leastGain = 0.04, 2 // of the evidence; nats for each sample
+		asOne                = 0.5     // local motion, over the motion that was found
+	)
 	kept := s.clone()
 	kept.see(guess.With(s.camera))
 	kept.options.Tumbling = false
 	freed := kept.seededOnce()
+	if !freed.mostMatch() {
+		return nil
+	}
 	freed.judge()
 	kept.judge()
-	trace("guess hidden %.2f filter %v; evidence %.0f against %.0f; matched %d structured %.2f", guess.Hidden(), guess.Filter != nil, freed.evidence(), kept.evidence(), len(freed.matched()), freed.structuredMismatch())
-	if !freed.mostMatch() || !freed.withinNoise() || freed.localMotion() > asOne*s.canvas.cell(s.canvas.Scout) || freed.evidence() < (1+clearGain)*kept.evidence()+leastGain*float64(len(s.samples)) {
-		return s
-	}
-	// Peaks that fit the new poses as well as the old are the scene's own, as a lattice's are.
-	if unfiltered := freed.clone(); guess.Pattern == nil {
-		unfiltered.see(s.camera)
-		if unfiltered.judge(); unfiltered.evidence() > asWell*s.evidence() {
-			return s
-		}
+	trace("guess hidden %.2f filter %v; evidence %.0f against %.0f; structured %.2f lm %.2f moved %.2f", guess.Hidden(), guess.Filter != nil, freed.evidence(), kept.evidence(), freed.structuredMismatch(), freed.localMotion(), freed.distanceFrom(kept))
+	// What holds still beside parts that do not move as one is the scene, and they are its subjects.
+	subjects := guess.Hidden() > 0 && (!freed.withinNoise() || freed.localMotion() > asOne*freed.distanceFrom(kept))
+	if subjects || freed.evidence() < (1+clearGain)*kept.evidence()+leastGain*float64(len(s.samples)) {
+		return nil
 	}
 	return freed
+}
+
+// agreesWith reports whether the samples stay about where they are when seen through another
+// camera. Peaks that leave them so are the scene's own, as a lattice's are.
+func (s *survey) agreesWith(camera *register.Camera) bool {
+	const near = 0.4 // cells
+	other := s.clone()
+	other.see(camera)
+	other.descend()
+	return other.mostMatch() && other.typical().Score > s.typical().Score && other.distanceFrom(s) < near*s.canvas.cell(s.canvas.Scout)
+}
+
+// distanceFrom returns how far a typical sample is from where another survey has it, in pixels.
+func (s *survey) distanceFrom(other *survey) float64 {
+	distances := make([]float64, len(s.samples))
+	for k, m := range s.samples {
+		distances[k] = s.canvas.Distance(m.Pose, other.samples[k].Pose)
+	}
+	return median(distances)
 }
 
 // sightings returns those of the samples that matched, against their mean at a level.
@@ -109,6 +143,9 @@ func (p *planner) learnCamera(surveys []*survey, level int) (*register.Camera, e
 	s := surveys[0]
 	if s.options.Varied || !s.hasCamera() {
 		return nil, nil
+	}
+	if p.source.Mask == nil { // such as the empty part of a scan
+		s.camera = s.camera.With(register.CommonHoles(imagesOf(s.samples, true), s.canvas.Scout))
 	}
 	surveys = slices.Clone(surveys[:min(len(surveys), mostSurveys)])
 	sightings := func(level int) (all []register.Sighting) {

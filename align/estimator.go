@@ -60,6 +60,7 @@ type estimator struct {
 type member struct {
 	Status    item.Status // ok if it matches, though it may yet be ambiguous
 	Size      raster.Geometry
+	Focus     float64 // see [source.focusOf]
 	Look      look
 	Fit       register.Fit // its quality is from the scout level
 	Level     int          // the finest at which the pose was fitted
@@ -75,13 +76,15 @@ func (e *estimator) ChunkSize() int {
 	return min(max((e.Count+15)/16, 2), 128)
 }
 
+func (e *estimator) chunks() int { return rounds.ChunkCount(e.Count, e.ChunkSize()) }
+
 // Next implements [rounds.Estimator].
 func (e *estimator) Next() (rounds.Round, bool) {
 	switch {
 	case e.Round == 0:
 		return rounds.Round{Label: "locating"}, true
 	case e.Phase == averaging:
-		return rounds.Round{Label: "averaging"}, true
+		return rounds.Round{Label: "averaging", Chunks: e.Average.next(e.chunks())}, true
 	}
 	return rounds.Round{Label: fmt.Sprintf("congealing, round %d", e.Round)}, e.Phase != finished
 }
@@ -123,7 +126,9 @@ func (e *estimator) visit(im *register.Image, items item.Collection, i int, m *m
 		e.Average.add(&e.Source, picture, warp.Transform{Matrix: e.Placed[i].Transform}, m.Look, sum)
 		return nil
 	}
-	m.Size = e.Source.geometry(picture)
+	if m.Size = e.Source.geometry(picture); e.Round == 0 && !e.Source.Volumes {
+		m.Focus = e.Source.focusOf(picture)
+	}
 	if e.Source.load(im, picture, &m.Look); im.Blank() {
 		m.Status = item.Blank
 		return nil

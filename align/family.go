@@ -99,23 +99,38 @@ func (c *choice) begin(surveys []*survey) []*survey {
 			stiff[k] = s.clone()
 			stiff[k].options.Family = group.Rigid
 			stiff[k] = stiff[k].seeded()
-			c.Growth = c.Growth || s.grows(stiff[k])
+			c.Growth = c.Growth || len(surveys) > 1 || s.grows(stiff[k]) // no zoom could stand in for the periods
 		}
 		if c.Growth {
 			surveys, c.Family, c.Richest = stiff, group.Translation, group.Rigid
 			c.update(tallyOf(surveys), dim, false)
 		}
 	}
-	if scene && c.Family != group.Translation && !slices.ContainsFunc(surveys, (*survey).turnsFar) {
+	const speck = 0.35 // radii of the frame
+	if scene && c.Family == group.Translation && s.camera != nil && s.reach() < speck {
+		c.Richest = group.Translation
+	}
+	if scene && c.Family != group.Translation {
 		// A direction that the scene hardly shows keeps whatever the descent left in it, and so seems to vary. Starting
 		// from shifts alone, only the data can pull: that is Rao's score test, in place of Wald's.
-		shifted, simple := fitted(surveys, group.Translation, 0), choice{Auto: true, Family: group.Translation, Richest: c.Family}
-		if simple.update(tallyOf(shifted), dim, false); shifted[0].mostMatch() && simple.Family == group.Translation {
+		const asWell = 0.85 // of the evidence
+		shifted, simple := make([]*survey, len(surveys)), choice{Auto: true, Family: group.Translation, Richest: c.Family}
+		var with, without float64
+		for k, s := range surveys {
+			shifted[k] = s.shifted()
+			with, without = with+s.evidence(), without+shifted[k].evidence()
+		}
+		// A speck could turn about the camera's faintest marks, and so keep them still. That is no evidence.
+		lone := (without > asWell*with || s.camera != nil && without > asWell*with/2) && shifted[0].reach() < speck
+		if lone {
+			c.Richest, simple.Richest = group.Translation, group.Translation
+		}
+		if simple.update(tallyOf(shifted), dim, false); lone || without > asWell*with && simple.Family == group.Translation {
 			surveys, c.Family, c.Held = shifted, simple.Family, simple.Held
 		}
 	}
 	if scene && !strains(c.Family) && s.options.Model == register.Local && (len(surveys) > 1 || !s.withinNoise()) {
-		c.Richest = group.Rigid // in a scene that changes, a strain too slight for the survey is the subject's
+		c.Richest = register.Simpler(c.Richest, group.Rigid) // in a scene that changes, a strain too slight for the survey is the subject's
 	}
 	return fitted(surveys, c.Family, c.Held)
 }
@@ -134,12 +149,29 @@ func fitted(surveys []*survey, family group.Family, held uint) []*survey {
 	return surveys
 }
 
-// turnsFar reports whether a sample has been turned or strained by more than a descent could undo.
-func (s *survey) turnsFar() bool {
-	const reach = 1.5 // cells
-	return slices.ContainsFunc(s.matched(), func(m *sample) bool {
-		return s.canvas.Distance(m.Pose, s.canvas.Confine(group.Translation, m.Fit)) > reach*s.canvas.cell(s.canvas.Scout)
-	})
+// shifted returns the survey with its samples moved by shifts alone, from where they are.
+func (s *survey) shifted() *survey {
+	s = s.clone()
+	s.options.Family, s.options.Held = group.Translation, 0
+	for _, m := range s.matched() {
+		m.Pose = s.canvas.Confine(group.Translation, m.Fit)
+	}
+	s.descend()
+	return s
+}
+
+// clearTile is a tile's clarity, or a difference in it, that is more than chance.
+const clearTile = 0.25
+
+// reach returns how far the tiles that show the scene are spread, in radii of the frame.
+func (s *survey) reach() float64 {
+	var showing []int
+	for k, clarity := range s.clone().judge() {
+		if clarity > clearTile {
+			showing = append(showing, k)
+		}
+	}
+	return s.canvas.Reach(showing)
 }
 
 // grows reports whether the strain that a survey found is the subject's own, given another survey with none.
@@ -147,26 +179,20 @@ func (s *survey) turnsFar() bool {
 // frame must agree on it, the faint ones too; and one body that swells steadily on a bare ground is growing.
 func (s *survey) grows(stiff *survey) bool {
 	const (
-		clear       = 0.25 // a difference in a tile's clarity that is more than chance
-		dissent     = 0.1  // tiles that are better off with no strain, for each that is better off with it
-		steady      = 0.6  // the correlation of an item's size with the next one's
+		dissent     = 0.1 // tiles that are better off with no strain, for each that is better off with it
+		steady      = 0.6 // the correlation of an item's size with the next one's
 		fewestTiles = 3
 	)
 	with, without := s.clone().judge(), stiff.clone().judge()
 	var better, worse float64
-	var showing []int
 	for k := range min(len(with), len(without)) {
-		better += boolToFloat(with[k] > max(without[k], 0)+clear)
-		worse += boolToFloat(without[k] > 2*max(with[k], 0)+clear)
-		if with[k] > clear {
-			showing = append(showing, k)
-		}
+		better += boolToFloat(with[k] > max(without[k], 0)+clearTile)
+		worse += boolToFloat(without[k] > 2*max(with[k], 0)+clearTile)
 	}
 	var sizes []float64
 	for _, motion := range s.motions() {
 		sizes = append(sizes, math.Log(motion.Det()))
 	}
-	trace("grows: better %v worse %v reach %.2f sizes %.2f", better, worse, s.canvas.Reach(showing), sizes)
 	if stiff.mostMatch() && worse >= fewestTiles && worse > dissent*better {
 		return true
 	}
@@ -175,7 +201,7 @@ func (s *survey) grows(stiff *survey) bool {
 		return false
 	}
 	strain := (slices.Max(sizes) - slices.Min(sizes)) / float64(4*s.canvas.Dim()) * s.canvas.Radius() / s.canvas.Pixel(0)
-	return s.canvas.Reach(showing) < compact || s.localMotion() > loose*strain
+	return s.reach() < compact || s.localMotion() > loose*strain
 }
 
 // reason says why the family was taken, and which of its generators were held.

@@ -66,6 +66,9 @@ func (e *estimator) link(from, to *register.Template) (group.Transform, float64,
 // mostUncertainty, in cells of the finest level, is what an ok view of a scene may have. It is then hardly ever off by two.
 const mostUncertainty = 0.7
 
+// An item that leaves less than this unexplained is a copy of the rest, and lies where they do.
+const copied = 1e-5
+
 // conclude gives every item that matched its status, and its transform from the common frame, which the reference or the mean pose sets.
 func (e *estimator) conclude(total *rounds.Sum) {
 	e.Placed = make([]placed, e.Count)
@@ -87,7 +90,7 @@ func (e *estimator) conclude(total *rounds.Sum) {
 			switch {
 			case p.Adrift:
 				at.Status = item.NoMatch
-			case r.rivalled || vague:
+			case (r.rivalled || vague) && r.Mismatch() > copied:
 				at.Status = item.Ambiguous
 			}
 			// Planes count from their corner, so that like ones average to the identity. Volumes count from where they lie at home.

@@ -134,13 +134,16 @@ func TestSubjectsThatChangeOrRepeatOnlyDrift(t *testing.T) {
 	}
 }
 
+// mostNuisances is how many each scene is known to bear at once. The manual states the limit.
+var mostNuisances = map[string]int{"tissue": 2, "crystal": 2, "bead": 1}
+
 func TestNoFrameIsBothOKAndWrong(t *testing.T) {
 	scenes, kinds := slices.Sorted(maps.Keys(lights)), slices.Sorted(maps.Keys(nuisances))
 	var placed, all int
 	for seed := range 8 * movies() {
 		random := rand.New(rand.NewPCG(seed, 7))
 		names, spoilers := []string{scenes[random.IntN(len(scenes))]}, []nuisance(nil)
-		for _, k := range random.Perm(len(kinds))[:random.IntN(3)] {
+		for _, k := range random.Perm(len(kinds))[:min(random.IntN(3), mostNuisances[names[0]])] {
 			names, spoilers = append(names, kinds[k]), append(spoilers, nuisances[kinds[k]])
 		}
 		step, turn := 0.3+random.Float64(), 0.01*float64(random.IntN(2))

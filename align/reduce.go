@@ -24,8 +24,11 @@ func (e *estimator) Reduce(total *rounds.Sum) error {
 	matched := total.Number("matched")
 	switch {
 	case e.Phase == averaging:
-		e.Average.finish(total)
-		e.Phase = finished
+		if e.Average.reduce(total, e.chunks()) {
+			e.Phase = finished
+		} else {
+			e.Round-- // the pass goes on
+		}
 	case matched == 0 || matched == 1 && total.Number("unmatched") > 1 && e.Phase == refining && e.Reference < 0: // one item matches itself
 		e.Phase = finished
 	case e.Phase == joining:

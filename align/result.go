@@ -31,6 +31,8 @@ type Result struct {
 	Frame raster.Geometry
 	// Camera is what was found fixed to the camera and left out of the fit, or nil.
 	Camera *Camera
+	// FocusDrift is how far, in slices, the contrast of stacks that were moved only in their plane drifts along z.
+	FocusDrift float64
 	// LineOffset is that of a scan that runs both ways, in pixels, or 0: on odd rows, what belongs at x was recorded at x + LineOffset.
 	LineOffset float64
 	// Channel is the one that was aligned. It is 0 when that was the brightness of colour images.

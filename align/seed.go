@@ -41,10 +41,7 @@ func (s *survey) seededOnce() *survey {
 	tried, plain := s.clone(), s.clone()
 	each(plain.samples, plain.layAtHome)
 	plain.options.Typical = register.Quality{Score: blurredScore}
-	for range 2 {
-		without := plain.templateWithout()
-		each(plain.samples, func(m *sample) { plain.place(m, without(m), plain.options, false) })
-	}
+	plain.descend()
 	if tried.placeOn(len(s.samples) / 2); len(tried.matched()) >= len(s.samples)/2 {
 		if tried.sprouted(); !plain.mostMatch() || tried.surpasses(plain) {
 			return tried
@@ -66,34 +63,35 @@ func (s *survey) sprouted() *survey {
 }
 
 // findRepeats asks whether the scene resembles itself at another pose and, if so, searches for every sample. It
-// reports whether most of them then tie: the scene is a lattice, in which no search can tell one cell from another.
+// reports whether that likeness is as good as theirs, or most of them tie: the scene is a lattice, in which no search can tell one cell from another.
 func (s *survey) findRepeats() (lattice bool) {
-	const clearOfEcho = 0.15
-	if s.options.Varied || !s.listenForEchoes() || !slices.ContainsFunc(s.samples, func(m *sample) bool { return m.Clarity < s.options.Echo+clearOfEcho }) {
+	const clearOfEcho, exact, nearly = 0.15, 2.3, 0.03 // in clarity, twice; in score
+	if s.options.Varied || s.listenForEchoes() == 0 || !slices.ContainsFunc(s.samples, func(m *sample) bool { return m.Clarity < s.options.Echo+clearOfEcho }) {
 		return false
 	}
 	searched := s.clone()
 	searched.options.Echo = math.Inf(1)
 	searched.placeOn(len(s.samples) / 2) // a mean of items in the wrong cells would have lost the flaws
 	searched.sprouted().congeal(true)
-	if medianOf(searched.samples, func(m *sample) float64 { return boolToFloat(m.Rivalled) }) == 1 {
+	score, typical := searched.listenForEchoes(), searched.options.Typical
+	if score > typical.Score-nearly && searched.options.Echo > max(typical.Clarity, exact) ||
+		medianOf(searched.samples, func(m *sample) float64 { return boolToFloat(m.Rivalled) }) == 1 {
 		s.options.Repeats = false
 		return true
 	}
 	if !s.surpasses(searched) {
 		*s = *searched
-		s.listenForEchoes()
 	}
 	return false
 }
 
-// listenForEchoes sets, and returns, whether the scene resembles itself at another pose.
-func (s *survey) listenForEchoes() bool {
+// listenForEchoes sets whether the scene resembles itself at another pose, and returns the best score of that, or 0.
+func (s *survey) listenForEchoes() (score float64) {
 	s.options.Repeats, s.options.Echo = false, 0
 	for _, f := range s.templateWithout()(nil).Symmetries(s.options) {
-		s.options.Repeats, s.options.Echo = true, max(s.options.Echo, f.Clarity)
+		s.options.Repeats, s.options.Echo, score = true, max(s.options.Echo, f.Clarity), max(score, f.Score)
 	}
-	return s.options.Repeats
+	return score
 }
 
 // byPromise sorts some samples by how well their neighbours match them with no search. That is

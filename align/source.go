@@ -97,6 +97,9 @@ func (s *source) load(im *register.Image, m *raster.Image, l *look) {
 	if !l.Spikes.CutSpikes(&raster.Plane{W: g.W, H: g.H * g.D, Pix: g.Pix}, im.Holed) {
 		l.Spikes = register.Band{}
 	}
+	if s.Ink == nil {
+		s.hidePadding(im, m)
+	}
 	for z := range g.D {
 		s.Stripes.Remove(g.Slice(z))
 	}
@@ -153,6 +156,23 @@ func (s *source) read(g *raster.Grid, m *raster.Image, channel int) (holed bool)
 		}
 	}
 	return holed
+}
+
+// focusOf returns the slice, with a fraction, about which the contrast of an item's slices is centred. It is 0 for a plane.
+func (s *source) focusOf(m *raster.Image) (focus float64) {
+	if m.Slices == 1 {
+		return 0
+	}
+	var total float64
+	for z := range m.Slices {
+		slice := raster.NewGrid(raster.NewExtent(m.W, m.H, 1))
+		s.read(slice, m.Slice(z), s.Channel)
+		im := register.NewImage(slice)
+		if variance := 1 / float64(im.Gain*im.Gain); !im.Blank() {
+			focus, total = focus+float64(z)*variance, total+variance
+		}
+	}
+	return focus / max(total, math.SmallestNonzeroFloat64)
 }
 
 // layOnGray composites p over mid-grey, against which both black and white cut-outs show.

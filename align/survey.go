@@ -119,6 +119,15 @@ func (s *survey) congeal(afresh bool) {
 	s.options.Typical = s.typical()
 }
 
+// descend twice improves each sample that matched against the mean of the others, with no search.
+func (s *survey) descend() {
+	each(s.matched(), s.lay)
+	for range 2 {
+		without := s.templateWithout()
+		each(s.matched(), func(m *sample) { s.place(m, without(m), s.options, false) })
+	}
+}
+
 // motions returns the ways of the samples that matched from their homes.
 func (s *survey) motions() (motions []group.Transform) {
 	for _, m := range s.matched() {

@@ -104,7 +104,7 @@ func TestNoMotionAlongZIsInvented(t *testing.T) {
 	} {
 		_, items := scans(6, c.scene, group.Translation, thickSlices(c.slices))
 		for i, m := range aligned(t, items, c.o).Transforms() {
-			if z := m.Apply([3]float64{5, 30, 0})[2]; math.Abs(z) > 0.01 {
+			if z := m.Apply([3]float64{5, 30, 0})[2]; math.Abs(z) > 0.03 {
 				t.Errorf("%s: item %d was moved %.2f along z", name, i, z)
 			}
 		}

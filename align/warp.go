@@ -107,7 +107,6 @@ func (w *warper) Step(ctx context.Context, chunk rounds.Chunk, state any, sum *r
 			continue
 		}
 		w.Source.load(im, picture, &m.Look)
-		w.Source.hidePadding(im, picture)
 		it := flow.Item{Channels: []*raster.Pyramid{&im.Pyramid}, Matrix: m.Matrix}
 		if p := &w.Periods[m.Period]; w.Joining {
 			w.join(solver, p, it, fit, sum)

@@ -34,7 +34,6 @@ func newWarper(e *estimator, r *Result, members []member, o Options) *warper {
 		Varied: e.Options.Varied, Means: !o.SkipMeans, Average: e.newAverage(),
 	}
 	w.Source.Ink = nil // it drops what is faint, and local correlation sees through shaded paper as well
-	w.Average.Staged = w.Frame.Len() > averagedCells/2
 	last := -1
 	for i, p := range r.Items {
 		// Bending alone can make a matrix too vague to be ok.

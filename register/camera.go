@@ -67,6 +67,24 @@ func (c *Camera) With(other *Camera) *Camera {
 	return both
 }
 
+// CommonHoles returns the camera that hides what all of some images lack at a level, or nil if that is next to nothing.
+func CommonHoles(images []*Image, level int) *Camera {
+	const least = 0.02 // of the frame
+	if !images[0].Holed {
+		return nil
+	}
+	c := &Camera{Level: level, Pattern: raster.NewGrid(images[0].Full.Level(level))}
+	for i := range c.Pattern.Pix {
+		if !slices.ContainsFunc(images, func(im *Image) bool { return !isNaN(im.Level(level).Pix[i]) }) {
+			c.Pattern.Pix[i] = nan
+		}
+	}
+	if c.Hidden() < least {
+		return nil
+	}
+	return c
+}
+
 // Finer returns a camera for a finer level of items of the given extent, which only hides what c hides.
 func (c *Camera) Finer(full raster.Extent, level int) *Camera {
 	if c == nil || c.Hidden() == 0 {

@@ -14,12 +14,14 @@ import (
 // It is only a hypothesis. The scene may be what holds still, or be a lattice.
 func GuessCamera(images []*Image, level int, noise float32) *Camera {
 	toned, details, constant := make([]*raster.Grid, len(images)), make([]*raster.Grid, len(images)), constantIn(images, level)
+	filled := make([]*raster.Grid, len(images))
 	for k, im := range images {
 		toned[k] = im.Level(level).Clone()
 		simd.Retone(toned[k].Pix, simd.Tone{Gain: im.Gain, Offset: im.Offset})
-		details[k] = detailOf(toned[k])
+		filled[k] = toned[k].Clone()
+		details[k] = detailOf(filled[k])
 	}
-	c := &Camera{Level: level, Pattern: stillParts(toned, details, noise, constant)}
+	c := &Camera{Level: level, Pattern: stillParts(filled, details, noise, constant)}
 	// Only what changes is looked at for peaks: the edges of what is fixed have a spectrum of their own.
 	for _, grids := range [][]*raster.Grid{toned, details} {
 		mean := meanOf(grids)
@@ -32,7 +34,8 @@ func GuessCamera(images []*Image, level int, noise float32) *Camera {
 			}
 		}
 	}
-	if _, share := NoiseFilter(details, nil); share > peakShare {
+	// Bars run one way. Peaks in two directions are a lattice's.
+	if _, found := NoiseFilter(details, nil); found.Share > peakShare && !found.Crossed {
 		c.Filter, _ = NoiseFilter(toned, nil)
 	}
 	if c.Pattern == nil && c.Filter == nil {
@@ -49,9 +52,10 @@ func stillParts(images, details []*raster.Grid, noise float32, constant func(i i
 	const (
 		stiller       = 6    // times less than the parts that change
 		sharp, louder = 1, 8 // times the steepness of the scene
+		mostAdded     = 2    // loud cells for each still one; more are a subject that happens to pause at one edge
 		mostHidden    = 0.5  // if more than this holds still, it is the scene
 	)
-	motion, change := motionOf(details)
+	motion, change := motionOf(details, noise)
 	steepness, live := steepnessOf(images), func(i int) bool { return change[i] > 1.5*noise }
 	limit := below(quantileOf(motion, 0.5, live), 1) / stiller
 	// The scene may be a small part of the frame, so its steepness is a high quantile.
@@ -70,7 +74,16 @@ func stillParts(images, details []*raster.Grid, noise float32, constant func(i i
 		return nil
 	}
 	// What adjoins it and is far louder than the scene, such as the changing digits of a clock, belongs to it.
-	spreadHidden(pattern, func(i int) bool { return steepness[i] > louder*usual })
+	wider, added := pattern.Clone(), 0
+	spreadHidden(wider, func(i int) bool {
+		if steepness[i] > louder*usual {
+			added++
+		}
+		return steepness[i] > louder*usual
+	})
+	if added < mostAdded*still {
+		pattern = wider
+	}
 	return pattern.Filter(nil, []float32{0, 1, 0}, []float32{0, 1, 0}, []float32{1}) // NaN spreads by a cell
 }
 
@@ -84,7 +97,7 @@ func meanOf(grids []*raster.Grid) *raster.Grid {
 
 // motionOf returns, for each cell, by how much some details differ from their mean beyond a local
 // gain, and that over the energy of the mean, which bounds how far the cell's structure has moved.
-func motionOf(details []*raster.Grid) (motion, change []float32) {
+func motionOf(details []*raster.Grid, noise float32) (motion, change []float32) {
 	mean, perCount := meanOf(details), 1/float32(len(details))
 	power, explained := raster.NewGrid(mean.Extent), make([]float32, len(mean.Pix))
 	for _, d := range details {
@@ -95,7 +108,11 @@ func motionOf(details []*raster.Grid) (motion, change []float32) {
 	motion, change = localProduct(mean, mean).Pix, power.Blur(nil, neighbourhood).Pix
 	for i, energy := range motion {
 		change[i] = (change[i] - explained[i]/(energy+leastVariance)) * perCount
-		motion[i] = (change[i] + leastVariance) / (energy + leastVariance)
+	}
+	// Most of what even the quietest parts change by is noise, not motion.
+	floor := 0.8 * below(quantileOf(change, 0.25, func(i int) bool { return change[i] > leastVariance }), noise)
+	for i, energy := range motion {
+		motion[i] = (above(change[i]-floor, floor/4) + leastVariance) / (energy + leastVariance)
 	}
 	return motion, change
 }
@@ -120,7 +137,8 @@ func steepnessOf(images []*raster.Grid) []float32 {
 // It is a Wiener filter, local in space and scale. The error of such an estimate is uncorrelated with
 // what it leaves, so the poses that follow are not drawn towards standing still, however small the motion.
 func SensorPattern(images []*Image, level int, variance float32) *Camera {
-	const bands, finest, reach, margin = 4, 0.7, 3, 1.15 // finest and reach are deviations in cells
+	const bands, finest, reach, margin = 4, 0.7, 3, 0.85 // finest and reach are deviations in cells
+	// The margin errs on the small side: backfitting takes out what is left, but is slow to put back what was scene.
 	e := images[0].Full.Level(level)
 	mean, pattern, white := raster.NewGrid(e), raster.NewGrid(e), whiteGrid(e, 1)
 	if level > 0 { // halving colours the noise

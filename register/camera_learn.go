@@ -50,7 +50,7 @@ func (c *Camera) Learn(sightings []Sighting, known *Camera, top int, peaks bool)
 	n := len(sightings)
 	scenes, residuals := make([]*raster.Grid, n), make([]*raster.Grid, n)
 	parallel.Each(n, func(k int) { scenes[k], residuals[k] = sightings[k].split(c.Level, known) })
-	pattern, hidden, strength := shrunkMean(residuals, scenes, top-c.Level)
+	pattern, hidden, strength := shrunkMean(residuals, scenes, top-c.Level, known != nil)
 	for i := range hidden.Pix {
 		// What was hidden stays so: the template knows nothing there to clear it by.
 		if hidden.Pix[i] > 0.3 || c.Pattern != nil && isNaN(c.Pattern.Pix[i]) {
@@ -59,7 +59,7 @@ func (c *Camera) Learn(sightings []Sighting, known *Camera, top int, peaks bool)
 	}
 	const leastStrength = 0.08
 	learnt := &Camera{Level: c.Level}
-	if strength > leastStrength {
+	if strength > leastStrength || known != nil {
 		images := make([]*Image, n)
 		for k, s := range sightings {
 			images[k] = s.Raw
@@ -101,8 +101,8 @@ func (c *Camera) noiseFilter(residuals, scenes []*raster.Grid, halvings int) []f
 			coarse[j][k] = detailOf(raster.NewPyramid(coarse[j][k], false).Level(halvings))
 		}
 	})
-	filter, share := NoiseFilter(residuals, scenes)
-	if _, coarseShare := NoiseFilter(coarse[0], coarse[1]); max(share, coarseShare) < noiseShare {
+	filter, fine := NoiseFilter(residuals, scenes)
+	if _, rough := NoiseFilter(coarse[0], coarse[1]); max(fine.Share, rough.Share) < noiseShare {
 		return nil
 	}
 	return filter
@@ -110,7 +110,8 @@ func (c *Camera) noiseFilter(residuals, scenes []*raster.Grid, halvings int) []f
 
 // shrunkMean returns what the residuals have in common, summed over their own scale and some coarser ones. hidden is
 // about 1 where that is too loud merely to add to the scene, and strength is its greatest share of the usual residual.
-func shrunkMean(residuals, scenes []*raster.Grid, halvings int) (pattern, hidden *raster.Grid, strength float32) {
+// expected says that a pattern is known to cover the frame, so that less evidence will do.
+func shrunkMean(residuals, scenes []*raster.Grid, halvings int, expected bool) (pattern, hidden *raster.Grid, strength float32) {
 	const (
 		chance     = 2.2  // times what noise leaves in a mean is still noise
 		unfaithful = 0.03 // share of the scene's detail that interpolation gets wrong
@@ -141,7 +142,7 @@ func shrunkMean(residuals, scenes []*raster.Grid, halvings int) (pattern, hidden
 	energy, trend, band := localProduct(common, common), localProduct(trend, trend), common
 	power, scene = power.Blur(nil, neighbourhood), scene.Blur(nil, neighbourhood)
 	if pattern, hidden = raster.NewGrid(e), raster.NewGrid(e); halvings > 0 {
-		pattern, hidden, strength = shrunkMean(halved[0], halved[1], halvings-1)
+		pattern, hidden, strength = shrunkMean(halved[0], halved[1], halvings-1, expected)
 		pattern, hidden, band = enlarged(pattern, e), enlarged(hidden, e), mean
 		band.Add(-1, enlarged(mean.Halve(nil), e))
 	}
@@ -149,6 +150,9 @@ func shrunkMean(residuals, scenes []*raster.Grid, halvings int) (pattern, hidden
 	for i, fixed := range energy.Pix {
 		varying := above(power.Pix[i]/n-fixed, 0) / (n - 1)
 		doubt := (above(chance*varying, trend.Pix[i]) + unfaithful*scene.Pix[i]/n) / (fixed + 1e-30)
+		if expected && power.Pix[i] < loud*usual*n {
+			doubt = varying / (fixed + 1e-30)
+		}
 		share := above(1-doubt*doubt, 0)
 		if all := power.Pix[i] / n; all > loud*usual && fixed < steady*all {
 			share = 0

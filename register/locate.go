@@ -17,6 +17,8 @@ const (
 const (
 	// lean is the greatest turn, in radians, that counts as a jump.
 	lean = 0.3
+	// unmistakable is the clarity of a fit that explains nine tenths of every tile.
+	unmistakable = 2.3
 	// followed is how many of a sweep's poses are descended from.
 	followed = 8
 	// Interpolation alone changes the clarity of equally good poses by this share, up to a limit.
@@ -92,7 +94,6 @@ func (o Options) Doubts(f Fit) bool {
 		leastScore, leastClarity = 0.9, 0.6   // of the typical
 		timesTypical, slight     = 1.8, 0.003 // for the mismatch
 		clear                    = 1.3        // explains three quarters of every tile
-		unmistakable             = 2.3        // explains nine tenths of every tile
 	)
 	switch typical := o.typical(); {
 	case !o.Accepts(f) || f.Score < leastScore*typical.Score:
@@ -108,8 +109,9 @@ func (o Options) Doubts(f Fit) bool {
 
 // mayEcho reports whether a fit could be one of the template's likenesses to itself.
 func (o Options) mayEcho(f Fit) bool {
-	const margin, usual = 0.15, 0.8 // the second of the typical clarity, since a sweep may miss the best likeness
-	return o.Repeats && f.Clarity < max(o.Echo+margin, min(usual*o.Typical.Clarity, 2*o.Echo+margin))
+	const margin = 0.15
+	// A sweep of turns is too coarse to be sure of the best likeness, as of a round body with faint marks.
+	return o.Repeats && (f.Clarity < o.Echo+margin || o.Tumbling && f.Clarity < unmistakable)
 }
 
 // Lead returns by how many nats f is the better pose. Between two that both explain much, it compares

@@ -1,6 +1,7 @@
 package register
 
 import (
+	"math"
 	"math/rand/v2"
 
 	"github.com/congeal/congeal/raster"
@@ -27,20 +28,23 @@ func Ripples(g *raster.Grid) []float32 {
 	return ripples
 }
 
-// WhiteNoise returns the variance of some [Ripples]. It goes by their geometric mean, which the few
-// that sharp edges make large hardly move, and leaves out the zeros of an empty part.
+// WhiteNoise returns the variance of some [Ripples], from their mean size. It leaves out
+// the few that sharp edges make large, and those of a part that is empty or far darker.
 func WhiteNoise(ripples []float32) float32 {
-	const perGeometric = 3.56 // the mean of a squared normal over its geometric mean
-	var logs, count float32
-	for _, v := range ripples {
-		if v*v > 0 {
-			logs, count = logs+roughLog(v*v), count+1
+	const least, most = 0.02, 4 // times the mean size
+	var size, count float32
+	for lo, hi, pass := float32(0), float32(math.MaxFloat32), 0; pass < 4; lo, hi, pass = least*size, most*size, pass+1 {
+		var sum float32
+		count = 0
+		for _, v := range ripples {
+			if v = abs32(v); v > lo && v < hi {
+				sum, count = sum+v, count+1
+			}
 		}
+		size = sum / above(count, 1)
 	}
-	if count == 0 {
-		return 0
-	}
-	return perGeometric * roughExp(logs/count) * below(4*count/float32(len(ripples)), 1)
+	// If hardly any are left, they are a drawing's edges.
+	return math.Pi / 2 * size * size * below(4*count/float32(len(ripples)+1), 1)
 }
 
 // whiteGrid returns one fixed draw of white noise, on which to measure what a filter does to any.

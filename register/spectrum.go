@@ -60,13 +60,20 @@ func (t *transformer) power(grids []*raster.Grid) []float32 {
 	return power
 }
 
+// Peaks describes those of a spectrum.
+type Peaks struct {
+	Share   float32 // of the power
+	Crossed bool    // they lie in more than one direction
+}
+
 // NoiseFilter returns the filter that whitens the peaks and lines in the power spectrum of some noise, and
-// their share of its power. The gain is about floor/power, with the floor the median at the same distance from the
+// what those are like. The gain is about floor/power, with the floor the median at the same distance from the
 // origin, which is generalised least squares. What the scenes, unless nil, could leave by a slight misfit is no peak.
-func NoiseFilter(noise, scenes []*raster.Grid) (filter []float32, share float32) {
+func NoiseFilter(noise, scenes []*raster.Grid) (filter []float32, found Peaks) {
 	const (
 		standOut, skirt = 8, 2 // times the floor
 		misfit          = 0.2  // share of the scene's power
+		crossed         = 0.1  // the product of the shares along two axes
 		ringCount       = 24
 	)
 	t := transformerFor(noise[0].W, noise[0].H)
@@ -94,7 +101,7 @@ func NoiseFilter(noise, scenes []*raster.Grid) (filter []float32, share float32)
 	}
 	filter = slices.Repeat([]float32{1}, len(power))
 	var queue []int
-	var peaks float32
+	var peaks, uu, uv, vv float32
 	notch := func(i int, times float32) {
 		if floor := floors[ringOf[i]]; filter[i] == 1 && floor > 0 && power[i] > times*floor+misfit*allowed[i] {
 			filter[i], queue = floor/power[i], append(queue, i)
@@ -102,7 +109,9 @@ func NoiseFilter(noise, scenes []*raster.Grid) (filter []float32, share float32)
 	}
 	for i, p := range power {
 		if notch(i, standOut); filter[i] < 1 {
-			peaks += p
+			u, v := float32((i+w/2)%w-w/2)/float32(w), float32((i/w+h/2)%h-h/2)/float32(h)
+			per := p / (u*u + v*v + 1e-12)
+			peaks, uu, uv, vv = peaks+p, uu+per*u*u, uv+per*u*v, vv+per*v*v
 		}
 	}
 	// A peak leaks into its neighbours, since it is cut off at the edges of the frame.
@@ -112,7 +121,8 @@ func NoiseFilter(noise, scenes []*raster.Grid) (filter []float32, share float32)
 			notch(i, skirt)
 		}
 	}
-	return filter, peaks / total(power)
+	uu, uv, vv = uu/peaks, uv/peaks, vv/peaks
+	return filter, Peaks{peaks / total(power), uu*vv-uv*uv > crossed}
 }
 
 // HasPeaks reports whether a few windows of items, which it spoils, have peaks in their spectrum that could be structured noise.
@@ -121,8 +131,8 @@ func HasPeaks(windows []*raster.Grid) bool {
 	for k := range details {
 		details[k] = detailOf(windows[k])
 	}
-	_, share := NoiseFilter(details, nil)
-	return share > peakShare
+	_, found := NoiseFilter(details, nil)
+	return found.Share > peakShare
 }
 
 // filterSlices multiplies the spectrum of each slice of g by a filter, in place. NaN stays, and does not spread.

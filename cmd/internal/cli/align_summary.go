@@ -47,6 +47,10 @@ func summariseAlignment(j *job, items item.Collection, result *align.Result) {
 		j.summary.say("Odd lines were offset from even ones by %.2f px, as in a scan that runs both ways. That was corrected.", result.LineOffset)
 		j.summary.set("line_offset", result.LineOffset)
 	}
+	if result.FocusDrift >= 0.1 {
+		j.summary.say("The slices were moved only in their plane, and their focus drifts by about %.2g slices along Z.", result.FocusDrift)
+		j.summary.set("focus_drift", result.FocusDrift)
+	}
 	if result.Periods > 1 {
 		j.summary.say("The scene changes, so %d periods were aligned apart and then linked.", result.Periods)
 	}
