@@ -85,7 +85,6 @@ func (s *survey) freedOf(guess *register.Camera) *survey {
 	}
 	freed.judge()
 	kept.judge()
-	trace("guess hidden %.2f filter %v; evidence %.0f against %.0f; structured %.2f lm %.2f moved %.2f", guess.Hidden(), guess.Filter != nil, freed.evidence(), kept.evidence(), freed.structuredMismatch(), freed.localMotion(), freed.distanceFrom(kept))
 	// What holds still beside parts that do not move as one is the scene, and they are its subjects.
 	subjects := guess.Hidden() > 0 && (!freed.withinNoise() || freed.localMotion() > asOne*freed.distanceFrom(kept))
 	if subjects || freed.evidence() < (1+clearGain)*kept.evidence()+leastGain*float64(len(s.samples)) {
@@ -163,7 +162,6 @@ func (p *planner) learnCamera(surveys []*survey, level int) (*register.Camera, e
 	if !s.drifts() && s.camera == nil && !peaks { // what stays is then the scene itself
 		return nil, nil
 	}
-	trace("coarse camera %v peaks %v pattern %.2g noise %.2g", camera != nil, peaks, s.pattern, s.noise)
 	if camera == nil && s.camera == nil && !peaks && s.pattern == 0 {
 		return nil, nil
 	}
@@ -192,13 +190,11 @@ func (p *planner) learnCamera(surveys []*survey, level int) (*register.Camera, e
 		if camera = camera.Learn(sightings(level), sensor, s.canvas.Scout, peaks).With(sensor); camera == nil {
 			break
 		}
-		trace("camera hidden %.3f filter %v", camera.Hidden(), camera.Filter != nil)
 		moved = 0
 		for _, s := range surveys {
 			s.seeAlike(camera)
 			moved = max(moved, s.refit(level))
 		}
-		trace("moved %.3f", moved)
 	}
 	for k, s := range surveys {
 		s.see(camera)

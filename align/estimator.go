@@ -199,9 +199,6 @@ func (e *estimator) find(solver *register.Solver, m *member) {
 func (e *estimator) refine(solver *register.Solver, p *period, i int, m *member, sum *rounds.Sum) {
 	c, level, before := e.Canvas, p.Template.Level, m.Fit.Pose
 	m.Fit, m.Level = solver.Refine(m.Fit, m.Level), level
-	if tracing && (m.Fit.Rivalled || solver.Doubts(m.Fit)) {
-		trace("item %d round %d riv %v %.2f ev %.0f ov %.2f typ %.2f", i, e.Round, m.Fit.Rivalled, m.Fit.Quality, m.Fit.Evidence, m.Fit.Overlap, solver.Typical)
-	}
 	if m.Precision = solver.Precision(m.Fit); e.Phase == joining {
 		return
 	}

@@ -59,7 +59,6 @@ func (e *estimator) plan(ctx context.Context, items item.Collection, o Options) 
 	if !e.Options.Varied && e.Options.Model == register.Local {
 		e.Source.LineOffset = lineOffsetOf(s.samples)
 	}
-	trace("plan: scout %d %+v %+v structured %.2f", e.Canvas.Scout, surveys[0].options, e.Choice, s.structuredMismatch())
 	for k, s := range surveys {
 		t := s.templateWithout()(nil)
 		e.Options.Repeats, e.Options.Echo = e.Options.Repeats || s.options.Repeats, max(e.Options.Echo, s.options.Echo)

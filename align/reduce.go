@@ -74,7 +74,6 @@ func (e *estimator) reduceVariance(total *rounds.Sum, moved float64) {
 	}
 	scout := e.Periods[0].Template.Level == e.Canvas.Scout
 	resting := e.InPhase > 1 && (moved < restingMove || (scout || e.InPhase > 3) && e.stalled(leastProgress))
-	trace("round %d moved %.3f level %d %v %.1f", e.Round, moved, e.Periods[0].Template.Level, e.Choice, total.Vector("tally", tallySize)[:19])
 	if !resting || deepened || e.Choice.Family != before.Family || before.Held&^e.Choice.Held != 0 {
 		if e.InPhase < mostRefinements {
 			e.Options.Family, e.Options.Held = e.Choice.Family, e.Choice.Held

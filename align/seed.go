@@ -58,7 +58,6 @@ func (s *survey) sprouted() *survey {
 	s.options.Typical = s.typical()
 	s.options.Tumbling = s.options.Tumbling || s.agreement() < looseAgreement
 	s.settle(false)
-	s.dump("seeded")
 	return s
 }
 
