@@ -198,7 +198,7 @@ func (s *Solver) wants(stage int, best Fit) (needed float64, wanted bool) {
 	}
 	turning, zooming := s.Family != group.Translation, Simpler(s.Family, group.Rigid) != s.Family
 	badly := wanted && s.weak(best)
-	if s.template.Frame.D > 1 { // in space every stage is dear
+	if s.template.Frame.D > 1 && stage > shifts { // in space every sweep is dear
 		wanted = badly
 	}
 	switch stage {
@@ -218,7 +218,7 @@ func (s *Solver) wants(stage int, best Fit) (needed float64, wanted bool) {
 func (o Options) weak(f Fit) bool {
 	const poorScore, poorClarity, proof = 0.7, 0.5, 12 // of the typical; standard errors
 	if o.Typical.Score == 0 {
-		return f.Score < poorScore && f.Score*math.Sqrt(f.Samples) < proof
+		return f.Score < poorScore*poorScore || f.Score < poorScore && f.Score*math.Sqrt(f.Samples) < proof
 	}
 	return !o.Accepts(f) || f.Score < poorScore*o.Typical.Score || f.Clarity < poorClarity*o.Typical.Clarity
 }
