@@ -184,7 +184,7 @@ func (e *estimator) find(solver *register.Solver, m *member) {
 	if family := solver.Family; family != e.Choice.Richest && (!solver.Accepts(m.Fit) || m.Fit.Score < farWorse*solver.Typical.Score) {
 		// It may be the one item that needs a richer family. If it is, its estimates will say so.
 		solver.Family = e.Choice.Richest
-		if free := solver.Locate(c.homes(m.Size, solver.Family)...); solver.Accepts(free) && !solver.Doubts(free) {
+		if free := solver.Locate(c.homes(m.Size, solver.Family)...); solver.Accepts(free) && !solver.Doubts(free) && !free.Rivalled {
 			m.Fit = free
 		} else {
 			solver.Family = family

@@ -57,7 +57,7 @@ func (t tally) add(estimates []register.Estimate, p register.Precision, cell flo
 func (t tally) shows(i int) bool { return (t[1+3*i] > 3*t[0]+6 || t[2+3*i] > 0) && t[3+3*i] < 0.9*t[0] }
 
 // update grows the family, if it may, to the simplest that leaves no clear motion unexplained, and holds what the scene does not show.
-func (c *choice) update(t tally, dim int, varied bool) {
+func (c *choice) update(t tally, dim int, o register.Options) {
 	for _, family := range []group.Family{group.Rigid, group.Similarity, group.Affine} {
 		for i := len(c.Family.Generators(dim)); c.Auto && family.Freedom() <= c.Richest.Freedom() && i < len(family.Generators(dim)); i++ {
 			if t.shows(i) {
@@ -66,7 +66,7 @@ func (c *choice) update(t tally, dim int, varied bool) {
 		}
 	}
 	c.Held = 0
-	for i := 2; i < len(c.Family.Generators(dim)) && !varied; i++ { // a shift in the plane is never held
+	for i := 2; i < len(c.Family.Generators(dim)) && !o.Varied && o.Model == register.Local; i++ { // a shift in the plane is never held
 		if !t.shows(i) && t[3+3*i] > unshown*t[0] {
 			c.Held |= 1 << i
 		}
@@ -88,7 +88,7 @@ func tallyOf(surveys []*survey) tally {
 func (c *choice) begin(surveys []*survey) []*survey {
 	s := surveys[0]
 	dim, scene := s.canvas.Dim(), c.Auto && !s.options.Varied
-	if c.update(tallyOf(surveys), dim, s.options.Varied); c.Auto && slices.ContainsFunc(s.matched(), func(m *sample) bool { return dim == 2 && m.Home.Det() != 1 }) {
+	if c.update(tallyOf(surveys), dim, s.options); c.Auto && slices.ContainsFunc(s.matched(), func(m *sample) bool { return dim == 2 && m.Home.Det() != 1 }) {
 		if scene = false; !strains(c.Family) {
 			c.Family = group.Similarity // some items are at another resolution
 		}
@@ -103,7 +103,7 @@ func (c *choice) begin(surveys []*survey) []*survey {
 		}
 		if c.Growth {
 			surveys, c.Family, c.Richest = stiff, group.Translation, group.Rigid
-			c.update(tallyOf(surveys), dim, false)
+			c.update(tallyOf(surveys), dim, s.options)
 		}
 	}
 	const speck = 0.35 // radii of the frame
@@ -125,7 +125,7 @@ func (c *choice) begin(surveys []*survey) []*survey {
 		if lone {
 			c.Richest, simple.Richest = group.Translation, group.Translation
 		}
-		if simple.update(tallyOf(shifted), dim, false); lone || without > asWell*with && simple.Family == group.Translation {
+		if simple.update(tallyOf(shifted), dim, s.options); lone || without > asWell*with && simple.Family == group.Translation {
 			surveys, c.Family, c.Held = shifted, simple.Family, simple.Held
 		}
 	}

@@ -70,7 +70,7 @@ func (e *estimator) reduceVariance(total *rounds.Sum, moved float64) {
 	parallel.Each(len(e.Periods), func(k int) { e.Periods[k].advance(total, stacks[k], e) })
 	before := e.Choice
 	if votes := tally(total.Vector("tally", tallySize)); votes[0] > 0 {
-		e.Choice.update(votes, e.Canvas.Dim(), e.Options.Varied)
+		e.Choice.update(votes, e.Canvas.Dim(), e.Options)
 	}
 	scout := e.Periods[0].Template.Level == e.Canvas.Scout
 	resting := e.InPhase > 1 && (moved < restingMove || (scout || e.InPhase > 3) && e.stalled(leastProgress))

@@ -65,7 +65,8 @@ func (s *survey) sprouted() *survey {
 // reports whether that likeness is as good as theirs, or most of them tie: the scene is a lattice, in which no search can tell one cell from another.
 func (s *survey) findRepeats() (lattice bool) {
 	const clearOfEcho, exact, nearly = 0.15, 2.3, 0.03 // in clarity, twice; in score
-	if s.options.Varied || s.listenForEchoes() == 0 || !slices.ContainsFunc(s.samples, func(m *sample) bool { return m.Clarity < s.options.Echo+clearOfEcho }) {
+	// A drawing has ends, however like itself it is along its length.
+	if s.options.Varied || s.options.Model == register.Uniform || s.listenForEchoes() == 0 || !slices.ContainsFunc(s.samples, func(m *sample) bool { return m.Clarity < s.options.Echo+clearOfEcho }) {
 		return false
 	}
 	searched := s.clone()
