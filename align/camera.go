@@ -79,6 +79,11 @@ func (s *survey) freedOf(guess *register.Camera) *survey {
 	kept := s.clone()
 	kept.see(guess.With(s.camera))
 	kept.options.Tumbling = false
+	const unmoved = 0.05 // cells
+	near := kept.clone()
+	if near.descend(); near.mostMatch() && near.typical().Score > closeMatch && near.distanceFrom(kept) < unmoved*s.canvas.cell(s.canvas.Scout) {
+		return nil // the rest clearly agrees with the poses as they are
+	}
 	freed := kept.seededOnce()
 	if !freed.mostMatch() {
 		return nil
@@ -137,7 +142,7 @@ func (s *survey) pool(level int) *register.Template {
 
 // learnCamera returns the camera at the given level, or nil. It looks at small copies and at a small window first, so
 // that an ordinary movie pays almost nothing. The camera and the poses are then fitted in turn, on the surveys' samples.
-func (p *planner) learnCamera(surveys []*survey, level int) (*register.Camera, error) {
+func (p *planner) learnCamera(surveys []*survey, level int, lattice bool) (*register.Camera, error) {
 	const mostTurns, mostSurveys, resting = 8, 2, 0.03 // the last in cells
 	s := surveys[0]
 	if s.options.Varied || !s.hasCamera() {
@@ -157,8 +162,8 @@ func (p *planner) learnCamera(surveys []*survey, level int) (*register.Camera, e
 	if len(coarse) < fewestForCamera {
 		return nil, nil
 	}
-	camera := s.camera.Finer(extentOf(s.canvas.Item), s.canvas.Scout).Learn(coarse, s.sensorPattern(s.samples, s.canvas.Scout), s.canvas.Scout, true)
-	peaks := camera != nil && camera.Filter != nil || register.HasPeaks(middlesOf(s.samples))
+	camera := s.camera.Finer(extentOf(s.canvas.Item), s.canvas.Scout).Learn(coarse, s.sensorPattern(s.samples, s.canvas.Scout), s.canvas.Scout, false)
+	peaks := s.camera != nil && s.camera.Filter != nil || !s.options.Repeats && !lattice && register.HasPeaks(middlesOf(s.samples))
 	if !s.drifts() && s.camera == nil && !peaks { // what stays is then the scene itself
 		return nil, nil
 	}

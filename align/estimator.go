@@ -199,11 +199,16 @@ func (e *estimator) find(solver *register.Solver, m *member) {
 func (e *estimator) refine(solver *register.Solver, p *period, i int, m *member, sum *rounds.Sum) {
 	c, level, before := e.Canvas, p.Template.Level, m.Fit.Pose
 	m.Fit, m.Level = solver.Refine(m.Fit, m.Level), level
-	if m.Precision = solver.Precision(m.Fit); e.Phase == joining {
+	// The first round is never the last, and has little to add to the survey's estimates unless the family may grow.
+	final := e.Round > 0 || e.Phase == joining
+	if final || e.Choice.Auto {
+		m.Precision = solver.Precision(m.Fit)
+	}
+	if e.Phase == joining {
 		return
 	}
 	trusted := trusts(solver.Options, m.Fit)
-	if trusted && (e.Choice.Auto || !solver.Varied) {
+	if trusted && (e.Choice.Auto || final && !solver.Varied) {
 		tally(sum.Vector("tally", tallySize)).add(solver.Estimates(e.Choice.Richest), m.Precision, c.cell(level))
 	}
 	sum.Count("moved", min(math.Pow(c.Distance(before, m.Fit.Pose)/c.cell(level), 2), 1))

@@ -110,7 +110,8 @@ func (c *choice) begin(surveys []*survey) []*survey {
 	if scene && c.Family == group.Translation && s.camera != nil && s.reach() < speck {
 		c.Richest = group.Translation
 	}
-	if scene && c.Family != group.Translation {
+	const widespread = 1 // the clarity of a scene that most tiles show
+	if scene && c.Family != group.Translation && (s.camera != nil || s.options.Typical.Clarity < widespread) {
 		// A direction that the scene hardly shows keeps whatever the descent left in it, and so seems to vary. Starting
 		// from shifts alone, only the data can pull: that is Rao's score test, in place of Wald's.
 		const asWell = 0.85 // of the evidence

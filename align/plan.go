@@ -52,7 +52,7 @@ func (e *estimator) plan(ctx context.Context, items item.Collection, o Options) 
 	}
 	e.Canvas, e.Common, e.Options = s.canvas, s.canvas.Item, surveys[0].options
 	e.Periods = make([]period, len(surveys))
-	if e.Source.Camera, err = p.learnCamera(surveys, e.finest()); err != nil {
+	if e.Source.Camera, err = p.learnCamera(surveys, e.finest(), e.Lattice); err != nil {
 		return err
 	}
 	e.Source.Sensor = extentOf(s.canvas.Item)

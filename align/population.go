@@ -143,16 +143,18 @@ func (p *planner) periods(lo, hi int, s *survey, halvings int) (surveys []*surve
 // them clearly better. No one glyph is evidence enough for a turn, but a dozen together are.
 func (s *survey) orTumbling() *survey {
 	const (
-		closeMatch = 0.85
-		clearGain  = 0.72 // the share of the mismatch that may be left
-		oneClass   = 0.5  // a mixture of classes stays above this mismatch, however it is turned
+		upright   = 0.85 // a score that no turn could clearly better
+		clearGain = 0.72 // the share of the mismatch that may be left
+		oneClass  = 0.5  // a mixture of classes stays above this mismatch, however it is turned
 	)
-	if s.options.Family == group.Translation || len(s.samples) < 2*probes || s.mostMatch() && s.typical().Score > closeMatch {
+	if s.options.Family == group.Translation || len(s.samples) < 2*probes || s.mostMatch() && s.typical().Score > upright {
 		return s
 	}
 	free := s.clone()
 	free.options.Tumbling = true
-	free = free.seeded()
+	if free = free.seeded(); free.agreement() > clearAgreement {
+		return s
+	}
 	if mismatch := free.settledMismatch(); mismatch < oneClass && free.agreement() < clearAgreement && mismatch < clearGain*s.clone().settledMismatch() {
 		return free
 	}

@@ -81,6 +81,9 @@ func middlesOf(samples []*sample) (middles []*raster.Grid) {
 // sample returns items spread over [lo, hi), with the reference among them if it lies there.
 func (p *planner) sample(lo, hi int) ([]*sample, error) {
 	samples := make([]*sample, min(surveyed, hi-lo))
+	if p.source.Volumes { // each has far more to tell, and costs far more to read
+		samples = samples[:min(len(samples), surveyed/2)]
+	}
 	err := parallel.For(p.ctx, len(samples), func(k int) (err error) {
 		from, to := lo+k*(hi-lo)/len(samples), lo+(k+1)*(hi-lo)/len(samples)
 		if from <= p.reference && p.reference < to {

@@ -12,13 +12,12 @@ import (
 // probes is how many samples are searched for with nothing to go by, to learn what is typical.
 const probes = 3
 
-// blurredScore is what an item scores against a mean of items that are not aligned.
-const blurredScore = 0.3
+// blurredScore is what an item scores against a mean of items that are not aligned, and closeMatch what leaves no room for a better seed.
+const blurredScore, closeMatch = 0.3, 0.9
 
 // seeded returns the survey begun anew: with its samples placed on one of them or, failing that, on their plain
 // mean, and then congealed. A seed that is matched only loosely may be spoilt, so others are then tried too.
 func (s *survey) seeded() *survey {
-	const closeMatch = 0.9
 	var best *survey
 	n := len(s.samples)
 	for _, k := range append(s.byPromise(n/2, n/5, n-1-n/5), -1) {

@@ -35,7 +35,7 @@ func GuessCamera(images []*Image, level int, noise float32) *Camera {
 		}
 	}
 	// Bars run one way. Peaks in two directions are a lattice's.
-	if _, found := NoiseFilter(details, nil); found.Share > peakShare && !found.Crossed {
+	if _, found := NoiseFilter(details[:min(len(details), glance)], nil); found.Share > peakShare && !found.Crossed {
 		c.Filter, _ = NoiseFilter(toned, nil)
 	}
 	if c.Pattern == nil && c.Filter == nil {
@@ -43,6 +43,9 @@ func GuessCamera(images []*Image, level int, noise float32) *Camera {
 	}
 	return c
 }
+
+// glance is how many items it takes to see whether they have peaks.
+const glance = 4
 
 // peakShare is the share of a picture's detail that must lie in peaks of its spectrum for them to capture a fit.
 const peakShare = 0.12

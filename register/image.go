@@ -36,18 +36,24 @@ func NewImage(g *raster.Grid) *Image {
 // Standardise sets the tone that gives the scout level a mean of 0 and a variance of 1, and an unknown ground.
 func (im *Image) Standardise() {
 	im.Tone = Tone{Ground: nan}
-	var n, sum, squares float64
-	var origin float32
-	for _, value := range im.Level(max(NewFrame(im.Full).Scout, im.First)).Pix {
-		if isNaN(value) {
-			continue
-		}
-		if n == 0 {
-			origin = value
-		}
-		d := float64(value) - float64(origin)
-		n, sum, squares = n+1, sum+d, squares+d*d
+	values := im.Level(max(NewFrame(im.Full).Scout, im.First)).Pix
+	if im.Holed {
+		values = slices.DeleteFunc(slices.Clone(values), isNaN)
 	}
+	if len(values) == 0 {
+		return
+	}
+	// The sums are of small differences, at a scale whose squares neither overflow nor vanish.
+	lo, hi := simd.Bounds(values)
+	origin, span := values[0], float64(hi)-float64(lo)
+	var sum, squares float64
+	var run [512]float32
+	for part := range slices.Chunk(values, len(run)) {
+		d := run[:copy(run[:], part)]
+		simd.Retone(d, simd.Tone{Gain: float32(1 / span), Offset: origin})
+		sum, squares = sum+span*float64(total(d)), squares+span*span*float64(simd.Dot(d, d))
+	}
+	n := float64(len(values))
 	const rounding, narrowest = 2e-7, 3 // of a float32; cells that a slope needs
 	mean, deviation := float64(origin)+sum/n, math.Sqrt(squares/n-sum*sum/(n*n))
 	if deviation > rounding*math.Abs(mean) && deviation > 1e-37 && deviation < 1e38 && min(im.Full.W, im.Full.H) >= narrowest {

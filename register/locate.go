@@ -159,7 +159,11 @@ func (s *Solver) Reconsider(best Fit) Fit {
 			continue
 		}
 		sweep, bar := s.template.sweep(stage), float32(0)
-		poses, heights := s.peaks(sweep, best.Home, 4*followed)
+		keep := followed
+		if s.Repeats {
+			keep *= 4
+		}
+		poses, heights := s.peaks(sweep, best.Home, keep)
 		// Only a flaw in a lattice marks the right one of many equal peaks, so there all are tried until one is typical.
 		for k := 0; k < len(poses) && heights[k] > bar && (k < followed || s.mayEcho(best) && best.Clarity < s.Typical.Clarity-2*widestTolerance); k++ {
 			f := best

@@ -127,7 +127,7 @@ func NoiseFilter(noise, scenes []*raster.Grid) (filter []float32, found Peaks) {
 
 // HasPeaks reports whether a few windows of items, which it spoils, have peaks in their spectrum that could be structured noise.
 func HasPeaks(windows []*raster.Grid) bool {
-	details := make([]*raster.Grid, min(len(windows), 6))
+	details := make([]*raster.Grid, min(len(windows), glance))
 	for k := range details {
 		details[k] = detailOf(windows[k])
 	}

@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/congeal/congeal/group"
+	"github.com/congeal/congeal/internal/parallel"
 	"github.com/congeal/congeal/raster"
 )
 
@@ -74,6 +75,9 @@ type level struct {
 	pixel         float64         // the finest side of a cell, in those units
 }
 
+// sharedCells is the size from which a level is worth making on all cores, since every item waits for it.
+const sharedCells = 1 << 17
+
 // at returns level l, which must not be finer than t.Level.
 func (t *Template) at(l int) *level {
 	cached := &t.levels[l]
@@ -97,8 +101,15 @@ func (t *Template) at(l int) *level {
 		if l == t.Level && t.Guide != nil {
 			guide, g.grain = t.Guide, g.grain*t.GuideGrain
 		}
-		for axis := range dim {
+		slope := func(axis int) {
 			g.slopes[axis], g.perUnit[axis] = guide.Slope(nil, axis), t.Frame.Radius()/e.Spacing[axis]
+		}
+		if e.Len() > sharedCells {
+			parallel.Each(dim, slope)
+		} else {
+			for axis := range dim {
+				slope(axis)
+			}
 		}
 		g.area, g.pixel, g.monomials = total(g.weight.Pix), t.Frame.Pixel(l)/t.Frame.Radius(), tileMonomials(t.Frame, e, side)
 		cached.level = g
