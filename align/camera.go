@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/congeal/congeal/group"
 	"github.com/congeal/congeal/internal/parallel"
 	"github.com/congeal/congeal/raster"
 	"github.com/congeal/congeal/register"
@@ -59,7 +60,10 @@ func (s *survey) pastTheCamera() *survey {
 		return s
 	}
 	unfiltered := &register.Camera{Level: guess.Level, Pattern: guess.Pattern}
-	if guess.Filter != nil {
+	// Bars keep their direction, so peaks that a close fit turns with the scene are the scene's.
+	const turned, sharp = 0.02, 0.1 // radians; cells
+	own := s.typical().Score > closeMatch && medianOf(s.motions(), group.Transform.Angle) > turned && s.uncertainty() < sharp*s.canvas.cell(s.canvas.Scout)
+	if guess.Filter != nil && !own {
 		if freed := s.freedOf(guess); freed != nil && !freed.agreesWith(unfiltered.With(s.camera)) {
 			return freed
 		}

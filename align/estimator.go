@@ -49,11 +49,13 @@ type estimator struct {
 	Phase   phase
 	Round   int // rounds done in all
 	InPhase int // and in this phase
-	History []float64
-	Stages  []string
-	Stop    Stop
-	Placed  []placed // for each item, once the common frame is fixed
-	Average average
+	// Closing says that the round should be the last, and so makes no new template. Sharp is whether the survey's poses promise that.
+	Closing, Sharp bool
+	History        []float64
+	Stages         []string
+	Stop           Stop
+	Placed         []placed // for each item, once the common frame is fixed
+	Average        average
 }
 
 // A member is the state of one item. A chunk's state is a slice of them.
@@ -212,6 +214,9 @@ func (e *estimator) refine(solver *register.Solver, p *period, i int, m *member,
 		tally(sum.Vector("tally", tallySize)).add(solver.Estimates(e.Choice.Richest), m.Precision, c.cell(level))
 	}
 	sum.Count("moved", min(math.Pow(c.Distance(before, m.Fit.Pose)/c.cell(level), 2), 1))
+	if e.Closing {
+		return
+	}
 	if p.Gauge != group.Identity() {
 		m.Fit.Pose = m.Fit.Pose.Mul(p.Gauge)
 	}

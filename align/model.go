@@ -114,11 +114,7 @@ func gridsOf(t *register.Template) map[string]**raster.Grid {
 func shapeOf(e raster.Extent) []int { return []int{e.D, e.H, e.W}[3-e.Dim():] }
 
 func arrayOf(values []float32, shape ...int) archive.Array {
-	a := archive.Array{Shape: shape, Values: make([]float64, len(values))}
-	for i, v := range values {
-		a.Values[i] = float64(v)
-	}
-	return a
+	return archive.Array{Shape: shape, Singles: values}
 }
 
 // Encode writes the model as a zip of .npy arrays.

@@ -73,6 +73,7 @@ func (e *estimator) plan(ctx context.Context, items item.Collection, o Options) 
 			}
 		}
 	}
+	e.Sharp = !e.Options.Varied && !e.Options.Repeats && s.options.Typical.Clarity > 1 && surveys[0].uncertainty() < closingMove*e.Canvas.cell(e.finest())
 	e.TwoValued = e.Options.Model == register.Uniform && s.samples[0].image.TwoValued()
 	return nil
 }

@@ -38,8 +38,7 @@ func (p *planner) asPopulation(s *survey) (*survey, error) {
 	}
 	// Large frames of one size whose poses are sharp all the same are a scene in which things flash or bend.
 	const smallPicture, sharp = 64 * 64, 0.2 // cells; cells of the scout level
-	if s.canvas.Len() > smallPicture && s.sameSize() && s.mostMatch() && !p.source.Volumes &&
-		medianOf(s.matched(), func(m *sample) float64 { return m.precision.Uncertainty }) < sharp*s.canvas.cell(s.canvas.Scout) {
+	if s.canvas.Len() > smallPicture && s.sameSize() && s.mostMatch() && !p.source.Volumes && s.uncertainty() < sharp*s.canvas.cell(s.canvas.Scout) {
 		s.options.Varied = false
 		return s, nil
 	}

@@ -14,6 +14,8 @@ const (
 	// Refining ends when items move less than this root mean square, in cells of the template,
 	// or when a round lowers the objective by less than this share.
 	restingMove, leastProgress = 0.1, 0.02
+	// A template of poses that were this far off is not yet blurred enough to be worth making again.
+	closingMove = 0.2
 	// workingCells bounds the cells of all periods' templates together, and templateCells those of one.
 	workingCells, templateCells, entropyCells = 1 << 22, 1 << 21, 1 << 18
 )
@@ -62,18 +64,24 @@ func (e *estimator) finest() int {
 
 // reduceVariance makes the next templates, and decides whether they are worth another round.
 func (e *estimator) reduceVariance(total *rounds.Sum, moved float64) {
-	deepened, stacks := false, make([][2]register.Stack, len(e.Periods))
-	for k := range e.Periods {
-		p := &e.Periods[k]
-		deepened, stacks[k] = deepened || p.Next < p.Template.Level, [2]register.Stack{p.stack(total, halves[0]), p.stack(total, halves[1])}
+	deepened, rest, stacks := false, restingMove, make([][2]register.Stack, len(e.Periods))
+	if e.Closing {
+		rest = closingMove
+	} else {
+		for k := range e.Periods {
+			p := &e.Periods[k]
+			deepened, stacks[k] = deepened || p.Next < p.Template.Level, [2]register.Stack{p.stack(total, halves[0]), p.stack(total, halves[1])}
+		}
+		parallel.Each(len(e.Periods), func(k int) { e.Periods[k].advance(total, stacks[k], e) })
 	}
-	parallel.Each(len(e.Periods), func(k int) { e.Periods[k].advance(total, stacks[k], e) })
+	first := &e.Periods[0]
+	e.Closing = e.Sharp && e.InPhase == 1 && len(e.Periods) == 1 && first.Next == first.Template.Level
 	before := e.Choice
 	if votes := tally(total.Vector("tally", tallySize)); votes[0] > 0 {
 		e.Choice.update(votes, e.Canvas.Dim(), e.Options)
 	}
 	scout := e.Periods[0].Template.Level == e.Canvas.Scout
-	resting := e.InPhase > 1 && (moved < restingMove || (scout || e.InPhase > 3) && e.stalled(leastProgress))
+	resting := e.InPhase > 1 && (moved < rest || (scout || e.InPhase > 3) && e.stalled(leastProgress))
 	if !resting || deepened || e.Choice.Family != before.Family || before.Held&^e.Choice.Held != 0 {
 		if e.InPhase < mostRefinements {
 			e.Options.Family, e.Options.Held = e.Choice.Family, e.Choice.Held

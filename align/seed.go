@@ -73,8 +73,8 @@ func (s *survey) findRepeats() (lattice bool) {
 	searched.placeOn(len(s.samples) / 2) // a mean of items in the wrong cells would have lost the flaws
 	searched.sprouted().congeal(true)
 	score, typical := searched.listenForEchoes(), searched.options.Typical
-	if score > typical.Score-nearly && searched.options.Echo > max(typical.Clarity, exact) ||
-		medianOf(searched.samples, func(m *sample) float64 { return boolToFloat(m.Rivalled) }) == 1 {
+	tied := medianOf(searched.samples, func(m *sample) float64 { return boolToFloat(m.Rivalled) }) == 1
+	if echo := searched.options.Echo; score > typical.Score-nearly && echo > typical.Clarity && (tied || echo > exact) {
 		s.options.Repeats = false
 		return true
 	}

@@ -43,6 +43,11 @@ func (s *survey) typical() register.Quality {
 	return register.Quality{Score: medianOf(ok, func(m *sample) float64 { return m.Score }), Clarity: medianOf(ok, func(m *sample) float64 { return m.Clarity })}
 }
 
+// uncertainty returns the median of the samples that matched, in pixels.
+func (s *survey) uncertainty() float64 {
+	return medianOf(s.matched(), func(m *sample) float64 { return m.precision.Uncertainty })
+}
+
 // localMotion returns the median of the samples that matched, in pixels.
 func (s *survey) localMotion() float64 {
 	return medianOf(s.matched(), func(m *sample) float64 { return m.precision.LocalMotion })

@@ -36,6 +36,15 @@ type Format struct {
 type Array struct {
 	Shape  []int
 	Values []float64
+	// Singles, unless nil, is written in place of Values, at half the size. It is read back as Values.
+	Singles []float32
+}
+
+func (a Array) write(w io.Writer) error {
+	if a.Singles != nil {
+		return npy.Write(w, a.Singles, a.Shape...)
+	}
+	return npy.Write(w, a.Values, a.Shape...)
 }
 
 type manifest struct {
@@ -59,7 +68,7 @@ func (f Format) Write(w io.Writer, settings any, arrays map[string]Array) error 
 			return err
 		}
 		hash := sha256.New()
-		if err := npy.Write(io.MultiWriter(file, hash), arrays[name].Values, arrays[name].Shape...); err != nil {
+		if err := arrays[name].write(io.MultiWriter(file, hash)); err != nil {
 			return fmt.Errorf("array %s: %w", name, err)
 		}
 		m.SHA256[name] = hex.EncodeToString(hash.Sum(nil))
