@@ -103,7 +103,11 @@ func NoiseFilter(noise, scenes []*raster.Grid) (filter []float32, found Peaks) {
 	var queue []int
 	var peaks, uu, uv, vv float32
 	notch := func(i int, times float32) {
-		if floor := floors[ringOf[i]]; filter[i] == 1 && floor > 0 && power[i] > times*floor+misfit*allowed[i] {
+		floor := floors[ringOf[i]]
+		if times == skirt && scenes != nil { // in a residual, the leak may be what raises a whole ring
+			floor = below(floor, standOut*floors[ringCount*2/3])
+		}
+		if filter[i] == 1 && floor > 0 && power[i] > times*floor+misfit*allowed[i] {
 			filter[i], queue = floor/power[i], append(queue, i)
 		}
 	}
