@@ -134,7 +134,7 @@ func TestSubjectsThatChangeOrRepeatOnlyDrift(t *testing.T) {
 	}
 }
 
-// mostNuisances is how many each scene is known to bear at once. The manual states the limit.
+// mostNuisances is how many each scene is known to bear at once, and a bead does not bear bars. The manual states those limits.
 var mostNuisances = map[string]int{"tissue": 2, "crystal": 2, "bead": 1}
 
 func TestNoFrameIsBothOKAndWrong(t *testing.T) {
@@ -148,7 +148,9 @@ func TestNoFrameIsBothOKAndWrong(t *testing.T) {
 		}
 		step, turn := 0.3+random.Float64(), 0.01*float64(random.IntN(2))
 		if names[0] == "bead" {
-			turn = 0 // which nothing could show
+			if turn = 0; slices.Contains(names, "bars") { // nothing could show its turn
+				continue
+			}
 		}
 		frames, truth := wander(seed, lights[names[0]](seed), step, turn, spoilers...)
 		misses := okMisses(aligned(t, listOf(frames), align.Options{SkipMeans: true}), truth)
