@@ -82,7 +82,9 @@ func (e *estimator) reduceVariance(total *rounds.Sum, moved float64) {
 	}
 	scout := e.Periods[0].Template.Level == e.Canvas.Scout
 	resting := e.InPhase > 1 && (moved < rest || (scout || e.InPhase > 3) && e.stalled(leastProgress))
-	if !resting || deepened || e.Choice.Family != before.Family || before.Held&^e.Choice.Held != 0 {
+	// What is freed needs a round, and so at first does what is newly held: it must go back home.
+	reheld := before.Held&^e.Choice.Held != 0 || e.InPhase <= 2 && before.Held != e.Choice.Held
+	if !resting || deepened || e.Choice.Family != before.Family || reheld {
 		if e.InPhase < mostRefinements {
 			e.Options.Family, e.Options.Held = e.Choice.Family, e.Choice.Held
 			return

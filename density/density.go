@@ -97,7 +97,8 @@ type Estimate struct {
 
 // Fit returns the density of the transforms, which it keeps and does not copy.
 // A reflection or a singular matrix among them is a [*RowError].
-func Fit(ctx context.Context, transforms []group.Transform, o Options, progress rounds.Progress) (*Estimate, error) {
+func Fit(ctx context.Context, transforms []group.Transform, o Options, listeners ...rounds.Progress) (*Estimate, error) {
+	progress := rounds.Each(listeners...)
 	if err := cmp.Or(o.Validate(), Check(transforms)); err != nil {
 		return nil, err
 	}
@@ -140,19 +141,19 @@ func (e *Estimate) Sampled() bool { return e.tree != nil }
 func (e *Estimate) LogDensity(m group.Transform) float64 { return e.logDensity(m, noRow) }
 
 // At returns the log density at each of the transforms, or a [*RowError].
-func (e *Estimate) At(ctx context.Context, transforms []group.Transform, progress rounds.Progress) ([]float64, error) {
+func (e *Estimate) At(ctx context.Context, transforms []group.Transform, progress ...rounds.Progress) ([]float64, error) {
 	if err := Check(transforms); err != nil {
 		return nil, err
 	}
-	return e.tabulate(ctx, len(transforms), progress, func(i int) float64 { return e.logDensity(transforms[i], noRow) })
+	return e.tabulate(ctx, len(transforms), rounds.Each(progress...), func(i int) float64 { return e.logDensity(transforms[i], noRow) })
 }
 
 // LeaveOneOut returns the log density at each fitted transform without its own kernel.
-func (e *Estimate) LeaveOneOut(ctx context.Context, progress rounds.Progress) ([]float64, error) {
+func (e *Estimate) LeaveOneOut(ctx context.Context, progress ...rounds.Progress) ([]float64, error) {
 	if len(e.transforms) < 2 {
 		return nil, errors.New("leaving one out needs at least two transforms")
 	}
-	return e.tabulate(ctx, len(e.transforms), progress, func(i int) float64 { return e.logDensity(e.transforms[i], i) })
+	return e.tabulate(ctx, len(e.transforms), rounds.Each(progress...), func(i int) float64 { return e.logDensity(e.transforms[i], i) })
 }
 
 func (e *Estimate) tabulate(ctx context.Context, n int, progress rounds.Progress, value func(i int) float64) ([]float64, error) {

@@ -102,7 +102,8 @@ type Result struct {
 func (r *Result) Row(i int) []float64 { return r.Values[i*len(r.Status) : (i+1)*len(r.Status)] }
 
 // Matrix measures all pairs of items, on all cores.
-func Matrix(ctx context.Context, items item.Collection, o Options, progress rounds.Progress) (*Result, error) {
+func Matrix(ctx context.Context, items item.Collection, o Options, listeners ...rounds.Progress) (*Result, error) {
+	progress := rounds.Each(listeners...)
 	if err := o.Validate(); err != nil {
 		return nil, err
 	}

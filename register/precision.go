@@ -65,7 +65,7 @@ func (s *Solver) covariance(c *matrix, step *vector, b *basis, excess *group.Mat
 	floor := math.Pow(unfaithful*s.level.pixel, 2) / float64(s.voters) * shifts / 2
 	simd.AddScaled(c[:n*n], floor, inverse[:])
 	s.allowForTiles(c, &inverse, b, shifts)
-	s.allowForStripes(c, n)
+	s.allowForStripes(c, n, held)
 	return true
 }
 
@@ -80,15 +80,21 @@ func (s *Solver) allowForTiles(c, inverse *matrix, b *basis, shifts float64) {
 	}
 }
 
-// allowForStripes widens the variance in c of shifts in the plane if, along one direction, the template's slopes are mostly its noise.
-func (s *Solver) allowForStripes(c *matrix, n int) {
+// allowForStripes widens the variance in c of the shifts that are free if, along one direction, the template's slopes are mostly its noise.
+func (s *Solver) allowForStripes(c *matrix, n int, held uint) {
 	const striped, mostlyNoise = 0.2, 0.25 // of the information across them; of that along them
 	sums := &s.equations.sums
 	xx, xy, yy := float64(sums[termSS[0][0]]), float64(sums[termSS[0][1]]), float64(sums[termSS[1][1]])
 	mean, gap := (xx+yy)/2, math.Hypot((xx-yy)/2, xy)
-	if along := mean - gap; along < striped*(mean+gap) && float64(sums[termGrain])/float64(s.template.Frame.Dim()) > mostlyNoise*along {
-		unknown := usualShift * usualShift / 2
+	unseen := func(along float64) bool {
+		return along < striped*(mean+gap) && float64(sums[termGrain])/float64(s.template.Frame.Dim()) > mostlyNoise*along
+	}
+	const unknown = usualShift * usualShift / 2
+	if unseen(mean - gap) {
 		c[0], c[n+1] = c[0]+unknown, c[n+1]+unknown
+	}
+	if s.template.Frame.D > 1 && held>>2&1 == 0 && unseen(float64(sums[termSS[2][2]])) {
+		c[2*n+2] += 4 * unknown
 	}
 }
 

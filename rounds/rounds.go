@@ -87,6 +87,18 @@ func (p Progress) Report(label string, done, total int) {
 	}
 }
 
+// Each returns the Progress that tells each of those given, of which there may be none.
+func Each(all ...Progress) Progress {
+	if len(all) == 1 {
+		return all[0]
+	}
+	return func(label string, done, total int) {
+		for _, p := range all {
+			p.Report(label, done, total)
+		}
+	}
+}
+
 // Run runs e on the engine, or on a [Local] one if that is nil.
 func Run(ctx context.Context, engine Engine, e Estimator, items item.Collection, progress Progress) (Outcome, error) {
 	if engine == nil {
