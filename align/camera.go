@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/congeal/congeal/group"
 	"github.com/congeal/congeal/internal/parallel"
 	"github.com/congeal/congeal/raster"
@@ -74,7 +76,7 @@ func (s *survey) pastTheCamera() *survey {
 	return s
 }
 
-// freedOf returns the survey begun anew with a suspected camera taken out, or nil unless it then finds clearly better poses.
+// freedOf returns the survey begun anew with a suspected camera taken out, or nil unless that proves to be one.
 func (s *survey) freedOf(guess *register.Camera) *survey {
 	const (
 		clearGain, leastGain = 0.04, 2 // of the evidence; nats for each sample
@@ -86,6 +88,9 @@ func (s *survey) freedOf(guess *register.Camera) *survey {
 	const unmoved = 0.05 // cells
 	near := kept.clone()
 	if near.descend(); near.mostMatch() && near.typical().Score > closeMatch && near.distanceFrom(kept) < unmoved*s.canvas.cell(s.canvas.Scout) {
+		if guess.Filter == nil && near.movesEveryEdge() {
+			return near
+		}
 		return nil // the rest clearly agrees with the poses as they are
 	}
 	freed := kept.seededOnce()
@@ -96,10 +101,25 @@ func (s *survey) freedOf(guess *register.Camera) *survey {
 	kept.judge()
 	// What holds still beside parts that do not move as one is the scene, and they are its subjects.
 	subjects := guess.Hidden() > 0 && (!freed.withinNoise() || freed.localMotion() > asOne*freed.distanceFrom(kept))
-	if subjects || freed.evidence() < (1+clearGain)*kept.evidence()+leastGain*float64(len(s.samples)) {
-		return nil
+	better := !subjects && freed.evidence() > (1+clearGain)*kept.evidence()+leastGain*float64(len(s.samples))
+	// A majority may have outvoted it at this level, and would not at a finer one.
+	outvoted := guess.Filter == nil && freed.withinNoise() && freed.evidence() > kept.evidence() && freed.movesEveryEdge()
+	if better || outvoted {
+		return freed
 	}
-	return freed
+	return nil
+}
+
+// movesEveryEdge reports whether the samples shift in all directions, and as one. An edge that holds still is then not the scene's.
+func (s *survey) movesEveryEdge() bool {
+	const least = 0.4 // pixels, as a deviation
+	var xs, ys []float64
+	for _, motion := range s.motions() {
+		xs, ys = append(xs, motion.Shift[0]), append(ys, motion.Shift[1])
+	}
+	xx, xy, yy := stat.Variance(xs, nil), stat.Covariance(xs, ys, nil), stat.Variance(ys, nil)
+	narrowest := math.Sqrt((xx+yy)/2-math.Hypot((xx-yy)/2, xy)) * s.canvas.Radius() / s.canvas.Pixel(0)
+	return narrowest > max(least, s.localMotion(), s.uncertainty())
 }
 
 // agreesWith reports whether the samples stay about where they are when seen through another

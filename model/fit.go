@@ -24,11 +24,7 @@ func Fit(ctx context.Context, items item.Collection, o Options, progress ...roun
 	if err != nil {
 		return nil, err
 	}
-	outcome, err := rounds.Run(ctx, engine, f, items, func(label string, done, total int) {
-		for _, p := range progress {
-			p.Report(label, done, total)
-		}
-	})
+	outcome, err := rounds.Run(ctx, engine, f, items, rounds.Each(progress...))
 	if err != nil {
 		return nil, err
 	}
