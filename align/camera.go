@@ -119,7 +119,9 @@ func (s *survey) movesEveryEdge() bool {
 	}
 	xx, xy, yy := stat.Variance(xs, nil), stat.Covariance(xs, ys, nil), stat.Variance(ys, nil)
 	narrowest := math.Sqrt((xx+yy)/2-math.Hypot((xx-yy)/2, xy)) * s.canvas.Radius() / s.canvas.Pixel(0)
-	return narrowest > max(least, s.localMotion(), s.uncertainty())
+	// A turn or a zoom leaves its own centre still.
+	rest := medianOf(s.matched(), func(m *sample) float64 { return s.canvas.Distance(m.Pose, s.canvas.Confine(group.Translation, m.Fit)) })
+	return narrowest > max(least, rest, s.localMotion(), s.uncertainty())
 }
 
 // agreesWith reports whether the samples stay about where they are when seen through another

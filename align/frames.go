@@ -63,8 +63,9 @@ func (e *estimator) link(from, to *register.Template) (group.Transform, float64,
 	return fit.Pose, solver.Precision(fit).Uncertainty, solver.Accepts(fit) && !fit.Rivalled
 }
 
-// mostUncertainty, in cells of the finest level, is what an ok view of a scene may have. It is then hardly ever off by two.
-const mostUncertainty = 0.7
+// mostUncertainty, in cells of the finest level, is what an ok view of a scene may have. It is then hardly ever off by
+// two. One with timesUsual that of the rest may have only half as much: its fit does not rest on what theirs do.
+const mostUncertainty, timesUsual = 0.7, 3.5
 
 // An item that leaves less than this unexplained is a copy of the rest, and lies where they do.
 const copied = 1e-5
@@ -83,10 +84,12 @@ func (e *estimator) conclude(total *rounds.Sum) {
 		if (e.Options.Repeats || e.Lattice) && e.Phase != joining {
 			followInTime(records, p.Template.Symmetries(e.Options), e.Canvas)
 		}
+		usual := medianOf(records, func(r record) float64 { return r.uncertainty })
 		for _, r := range records {
 			at := &e.Placed[r.index]
 			*at = placed{item.OK, r.pose.Mul(p.Frame), math.Hypot(r.uncertainty, p.Slack)}
-			vague := !e.Options.Varied && e.Options.Model == register.Local && !(at.Uncertainty <= mostUncertainty*e.Canvas.cell(e.finest()))
+			most := mostUncertainty * e.Canvas.cell(e.finest())
+			vague := !e.Options.Varied && e.Options.Model == register.Local && (!(at.Uncertainty <= most) || r.uncertainty > max(timesUsual*usual, most/2))
 			switch {
 			case p.Adrift:
 				at.Status = item.NoMatch

@@ -74,7 +74,7 @@ func (s *survey) findRepeats() (lattice bool) {
 	searched.sprouted().congeal(true)
 	score, typical := searched.listenForEchoes(), searched.options.Typical
 	tied := medianOf(searched.samples, func(m *sample) float64 { return boolToFloat(m.Rivalled) }) == 1
-	if echo := searched.options.Echo; score > typical.Score-nearly && echo > typical.Clarity && (tied || echo > exact) {
+	if echo := searched.options.Echo; !s.options.Tumbling && score > typical.Score-nearly && echo > typical.Clarity && (tied || echo > exact) {
 		s.options.Repeats = false
 		return true
 	}
