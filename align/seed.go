@@ -55,7 +55,7 @@ func (s *survey) seededOnce() *survey {
 // sprouted congeals the samples that have been placed on a seed.
 func (s *survey) sprouted() *survey {
 	s.options.Typical = s.typical()
-	s.options.Tumbling = s.options.Tumbling || s.agreement() < looseAgreement
+	s.options.Tumbling = s.options.Tumbling || s.agreement() < looseAgreement || !s.options.Varied && s.agreement() < clearAgreement
 	s.settle(false)
 	return s
 }

@@ -269,7 +269,7 @@ func (s *Solver) byMoments(home group.Transform) (Fit, bool) {
 // Symmetries returns the distant poses at which a template resembles itself, with their quality
 // at the scout level. Turns count only if the items are tumbling.
 func (t *Template) Symmetries(o Options) (found []Fit) {
-	const leastScore = 0.5
+	const leastScore, leastOverlap = 0.5, 0.3
 	stage, family := shifts, group.Translation
 	if o.Tumbling {
 		stage, family = turns, group.Rigid
@@ -281,8 +281,12 @@ func (t *Template) Symmetries(o Options) (found []Fit) {
 	}
 	for k, pose := range s.Search(t.sweep(stage), group.Identity(), 4*followed) {
 		if distant(pose) && k <= followed+len(found) {
-			if f := s.Descend(Fit{Pose: pose, Home: group.Identity()}, t.Frame.Scout, 4); f.Score > leastScore && distant(f.Pose) {
-				found = append(found, s.Refine(f, t.Frame.Scout))
+			f := s.Descend(Fit{Pose: pose, Home: group.Identity()}, t.Frame.Scout, 4)
+			if f.Score > leastScore {
+				f = s.Refine(f, t.Frame.Scout) // it may still be on its way to the identity
+			}
+			if f.Score > leastScore && f.Overlap > leastOverlap && distant(f.Pose) {
+				found = append(found, f)
 			}
 		}
 	}
