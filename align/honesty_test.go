@@ -189,11 +189,11 @@ func TestUncertaintyPredictsTheError(t *testing.T) {
 	for _, photons := range []float64{10, 100, 1000} {
 		frames, truth := synth.Film{Frames: 30, Side: side, Shift: 5, Turn: 3, Photons: photons, Seed: 1}.Shoot()
 		result := aligned(t, listOf(frames), align.Options{SkipMeans: true})
-		var real, stated float64
+		var missed, stated float64
 		for i, miss := range okMisses(result, truth) {
-			real, stated = math.Hypot(real, miss/math.Sqrt(30)), math.Hypot(stated, result.Items[i].Uncertainty/math.Sqrt(30))
+			missed, stated = math.Hypot(missed, miss/math.Sqrt(30)), math.Hypot(stated, result.Items[i].Uncertainty/math.Sqrt(30))
 		}
-		if t.Logf("%v photons: off by %.3f px, and says %.3f", photons, real, stated); !(max(real/stated, stated/real) < 1.6) {
+		if t.Logf("%v photons: off by %.3f px, and says %.3f", photons, missed, stated); !(max(missed/stated, stated/missed) < 1.6) {
 			t.Fail()
 		}
 	}

@@ -127,7 +127,7 @@ func (r *Result) setMeans(a average) {
 	}
 }
 
-// NoticeableMotion, in pixels, is the [Result.LocalMotion] from which a warp is worth suggesting.
+// NoticeableMotion is the [Result.LocalMotion], in pixels, from which a warp is worth suggesting.
 const NoticeableMotion = 0.25
 
 // LocalMotion returns how far, in pixels, a typical part of a typical ok item has moved by itself.

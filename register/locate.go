@@ -93,7 +93,7 @@ func (o Options) Doubts(f Fit) bool {
 	const (
 		leastScore, leastClarity = 0.9, 0.6   // of the typical
 		timesTypical, slight     = 1.8, 0.003 // for the mismatch
-		clear                    = 1.3        // explains three quarters of every tile
+		plain                    = 1.3        // explains three quarters of every tile
 	)
 	switch typical := o.typical(); {
 	case !o.Accepts(f) || f.Score < leastScore*typical.Score:
@@ -101,7 +101,7 @@ func (o Options) Doubts(f Fit) bool {
 	case o.Varied || f.Clarity > unmistakable:
 		return false
 	case o.Typical.Score == 0:
-		return f.Clarity < clear
+		return f.Clarity < plain
 	default:
 		return f.Clarity < leastClarity*typical.Clarity || f.Mismatch() > timesTypical*typical.Mismatch()+slight
 	}
@@ -117,8 +117,8 @@ func (o Options) mayEcho(f Fit) bool {
 // Lead returns by how many nats f is the better pose. Between two that both explain much, it compares
 // clarity over the smaller overlap: in a lattice, showing more of the template is no merit.
 func (f Fit) Lead(other Fit) float64 {
-	const comparable = 0.6
-	if min(f.Evidence, other.Evidence) <= max(comparable*max(f.Evidence, other.Evidence), 0) {
+	const alike = 0.6
+	if min(f.Evidence, other.Evidence) <= max(alike*max(f.Evidence, other.Evidence), 0) {
 		return f.Evidence - other.Evidence
 	}
 	gap := f.Clarity - other.Clarity
