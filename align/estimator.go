@@ -158,9 +158,15 @@ func (e *estimator) visit(im *register.Image, items item.Collection, i int, m *m
 func (e *estimator) find(solver *register.Solver, m *member) {
 	c := e.Canvas
 	if m.Status == item.OK {
-		m.Fit.Pose = c.Confine(solver.Family, m.Fit)
-		if m.Fit = solver.Judge(m.Fit); m.Fit.Score < solver.Typical.Score {
-			if unmoved := solver.Judge(register.At(m.Fit.Home)); unmoved.Score > m.Fit.Score+0.02 && unmoved.Evidence > m.Fit.Evidence {
+		if solver.Family != group.Affine {
+			m.Fit.Pose = c.Confine(solver.Family, m.Fit)
+		}
+		if !solver.Varied || m.Level < c.Scout { // otherwise the last descent's score will do
+			m.Fit = solver.Judge(m.Fit)
+		}
+		if unmoved := m.Fit; m.Fit.Score < solver.Typical.Score {
+			unmoved.Pose = m.Fit.Home
+			if unmoved = solver.Judge(unmoved); unmoved.Score > m.Fit.Score+0.02 && unmoved.Evidence > m.Fit.Evidence {
 				m.Fit, m.Level = solver.Descend(unmoved, c.Scout, 4), c.Scout
 			}
 		}

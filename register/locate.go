@@ -162,6 +162,8 @@ func (s *Solver) Reconsider(best Fit) Fit {
 		keep := followed
 		if s.Repeats {
 			keep *= 4
+		} else if s.Varied && !s.Tumbling && s.Accepts(best) { // a lesser peak of a poor likeness never wins
+			keep /= 4
 		}
 		poses, heights := s.peaks(sweep, best.Home, keep)
 		// Only a flaw in a lattice marks the right one of many equal peaks, so there all are tried until one is typical.
