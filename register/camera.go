@@ -32,7 +32,7 @@ func (c *Camera) Clean(im *Image) {
 	im.Reset(im.Full, c.Level) // its coarser levels are now out of date
 	if c.Pattern != nil {
 		g.Add(-1, c.Pattern)
-		holed = holed || isNaN(simd.Dot(c.Pattern.Pix, c.Pattern.Pix))
+		holed = holed || hasNaN(c.Pattern.Pix)
 	}
 	if im.Holed = holed; c.Filter != nil {
 		filterSlices(g, c.Filter)
@@ -107,7 +107,7 @@ const detailScale, neighbourhood = 1.5, 1.2
 
 // detailOf returns g, whose holes it fills, less its blur.
 func detailOf(g *raster.Grid) *raster.Grid {
-	if isNaN(simd.Dot(g.Pix, g.Pix)) {
+	if hasNaN(g.Pix) {
 		g.FillHoles()
 	}
 	detail := g.Blur(nil, detailScale)

@@ -13,6 +13,9 @@ var nan = float32(math.NaN())
 
 func isNaN(v float32) bool { return v != v }
 
+// hasNaN takes one vector pass: a sum of squares is NaN only if a term is.
+func hasNaN(values []float32) bool { return isNaN(simd.Dot(values, values)) }
+
 // An Image is an item made ready to be fitted. Like its pyramid, it is for one goroutine at a time.
 type Image struct {
 	raster.Pyramid

@@ -61,7 +61,7 @@ func (s Stripes) Remove(p *raster.Plane) {
 			continue
 		}
 		whole := p
-		if isNaN(simd.Dot(p.Pix, p.Pix)) {
+		if hasNaN(p.Pix) {
 			whole = p.Clone()
 			whole.Grid().FillHoles()
 		}

@@ -1,7 +1,6 @@
 package output
 
 import (
-	"bufio"
 	"errors"
 	"fmt"
 	"io"
@@ -14,11 +13,7 @@ func Create(path string, fill func(io.Writer) error) error {
 	if err != nil {
 		return err
 	}
-	buffered := bufio.NewWriterSize(file, 1<<16)
-	if err = fill(buffered); err == nil {
-		err = buffered.Flush()
-	}
-	if err = errors.Join(err, file.Close()); err != nil {
+	if err = fillAndClose(file, fill); err != nil {
 		return errors.Join(fmt.Errorf("%s: %w", path, err), os.Remove(path))
 	}
 	return nil

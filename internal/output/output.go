@@ -159,8 +159,13 @@ func writeFile(path string, fill func(io.Writer) error) error {
 	if err != nil {
 		return err
 	}
+	return fillAndClose(file, fill)
+}
+
+func fillAndClose(file *os.File, fill func(io.Writer) error) error {
 	buffered := bufio.NewWriterSize(file, 1<<16)
-	if err = fill(buffered); err == nil {
+	err := fill(buffered)
+	if err == nil {
 		err = buffered.Flush()
 	}
 	return errors.Join(err, file.Close())
